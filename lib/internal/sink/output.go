@@ -1,0 +1,85 @@
+// Package sink describes a job's named outputs and the rows that go to them.
+// The packages below it deliver those rows to files and to MySQL.
+//
+// Rows travel in batches, already in the format of an output file: fields
+// joined by tabs, each row ended by LF, NULL as \N, and tab, LF, CR and
+// backslash as \t, \n, \r and \\. Every other byte stands for itself.
+package sink
+
+// An Output is one named stream of rows.
+type Output struct {
+	// Name is the output's name as declared. It may hold folders and {parts}
+	// that come from the data; such an output can only go to files.
+	Name string
+	// Table is the table to fill; empty means Name.
+	Table string
+	// FileOnly keeps the output in files when the job has a database.
+	FileOnly bool
+	// Columns is empty when only the rows tell, as with a foreign program.
+	Columns []Column
+	// ByName means that the user chose the column names, so they are matched
+	// to an existing table's by name. Otherwise a table is filled by position.
+	ByName bool
+	// KeyColumns is how many leading columns identify a row; 0 means none do.
+	KeyColumns int
+	// Verbatim means that the last column is an input line, unescaped: it may
+	// hold tabs and backslashes, but never LF or CR.
+	Verbatim bool
+	Mode     Mode
+	// OverwriteBy limits Overwrite to the values that this run has in these columns.
+	OverwriteBy []string
+}
+
+// A Column is one field of an output's rows.
+type Column struct {
+	Name  string
+	Type  Type
+	Scale int // digits after the point, for Decimal
+	Merge Merge
+}
+
+// A Type says how a column's values are spelt.
+type Type uint8
+
+// The column types.
+const (
+	Text    Type = iota
+	Int          // -12; a sum may pass 64 bits
+	Decimal      // -12.50, with exactly Scale places
+	Time         // 2018-03-05 14:07:09, with up to six more places if they are not zero
+	Year         // 2018
+	Month        // 2018-03
+	Date         // 2018-03-05
+	Day          // 05
+	Hour         // 2018-03-05 14
+)
+
+// A Merge says how mode Add folds a new value into a stored one.
+type Merge uint8
+
+// The merges. NoMerge marks keys, and values such as an average.
+const (
+	NoMerge Merge = iota
+	Sum
+	Min
+	Max
+)
+
+// A Mode says what happens to the rows that a table already holds.
+type Mode string
+
+// The modes. The empty Mode is Insert.
+const (
+	Insert    Mode = "insert"
+	Upsert    Mode = "upsert"
+	Replace   Mode = "replace"
+	Add       Mode = "add"
+	Overwrite Mode = "overwrite"
+)
+
+// Totals identify a job's whole input, however it was split. A run id that
+// comes back with other totals is being reused by mistake.
+type Totals struct {
+	Records int64 // lines that the mappers read
+	Bytes   int64 // their length, counting one byte for each line end
+}
