@@ -1,0 +1,61 @@
+package shuffle
+
+import "os"
+
+// A cursor reads the records of one stretch of a run.
+type cursor struct {
+	window                 []byte // the whole stretch in memory, or a part read from disk
+	start, key, value, end int    // the current record, in the window
+	done                   bool
+	err                    error
+
+	file             *os.File
+	diskFrom, diskTo int64 // what is still on disk
+	buffer           []byte
+	bufferSize       int
+}
+
+func (c *cursor) open(r *run, from, to int64) {
+	*c = cursor{buffer: c.buffer, bufferSize: c.bufferSize}
+	if r.file == nil {
+		c.window = r.memory[from:to]
+	} else {
+		c.file, c.diskFrom, c.diskTo = r.file, r.base+from, r.base+to
+	}
+}
+
+func (c *cursor) next() bool {
+	if c.end+maxHeader > len(c.window) {
+		if c.refill(maxHeader); c.end == len(c.window) {
+			c.done = true
+			return false
+		}
+	}
+	key, value, end := recordAt(c.window, c.end)
+	if end > len(c.window) {
+		c.refill(end - c.end)
+		return c.next()
+	}
+	c.start, c.key, c.value, c.end = c.end, key, value, end
+	return true
+}
+
+// refill reads on until the window has need unread bytes or the stretch ends.
+// After an error the window is empty.
+func (c *cursor) refill(need int) {
+	if c.diskFrom == c.diskTo {
+		return
+	}
+	unread := c.window[c.end:]
+	if size := max(need, c.bufferSize); size > len(c.buffer) {
+		c.buffer = make([]byte, size)
+	}
+	kept := copy(c.buffer, unread)
+	n := int(min(int64(len(c.buffer)-kept), c.diskTo-c.diskFrom))
+	c.window, c.end = c.buffer[:kept+n], 0
+	if _, err := c.file.ReadAt(c.window[kept:], c.diskFrom); err != nil {
+		c.window, c.diskFrom, c.err = nil, c.diskTo, spillError(err)
+		return
+	}
+	c.diskFrom += int64(n)
+}

@@ -1,0 +1,187 @@
+// Package shuffle partitions and sorts key-value records within a memory
+// budget. Keys sort by their bytes; it knows nothing of jobs.
+//
+// Each Writer sorts cache-sized buffers into runs, which stay in memory while
+// the budget lasts and go to unlinked temporary files after that. Read cuts a
+// partition into key ranges and merges each range on its own core, so neither
+// side has a serial step. Records with equal keys keep the order of their
+// writers, and within a writer the order in which they were added.
+package shuffle
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// Config describes a shuffle. Only Memory is required.
+type Config struct {
+	// Memory is the budget in bytes, for buffers and runs together.
+	Memory int64
+	// Writers is how many writers are open at once.
+	Writers int
+	// Partitions is their number, and Partition picks a record's. It is called
+	// from all writers at once, and only if there are several partitions.
+	Partitions int
+	Partition  func(key, value []byte) int
+	// Group returns the length of the part of a key whose records must share a
+	// span. Without it, that is the whole key.
+	Group func(key []byte) int
+}
+
+// A Shuffle collects records from writers, then serves them in order.
+type Shuffle struct {
+	Config
+	bufferSize int          // what every writer may use without asking
+	spare      atomic.Int64 // budget left for runs and larger buffers
+	spilled    atomic.Int64
+
+	mu        sync.Mutex
+	writers   int
+	runs      []*run
+	files     []*spillFile
+	nextFile  int
+	markGap   int // bytes between the marks of new runs
+	markBytes int
+	largest   int // the longest record, which every cursor must be able to hold
+
+	settle func() error
+}
+
+const (
+	minBuffer = 16 << 10
+	// Past this a buffer falls out of the processor's cache while it is sorted.
+	cachedBuffer = 16 << 20
+)
+
+// New returns an empty shuffle, which the caller must Close.
+func New(config Config) *Shuffle {
+	config.Writers = max(config.Writers, 1)
+	config.Partitions = max(config.Partitions, 1)
+	s := &Shuffle{Config: config, markGap: 4 << 10}
+	share := config.Memory / 2 / int64(config.Writers)
+	s.bufferSize = int(min(max(share, minBuffer), cachedBuffer)) &^ 63
+	s.spare.Store(config.Memory - s.markBudget() - int64(config.Writers*s.bufferSize))
+	s.settle = sync.OnceValue(s.reduceFanIn)
+	return s
+}
+
+// Spilled returns how many bytes have gone to temporary files.
+func (s *Shuffle) Spilled() int64 { return s.spilled.Load() }
+
+// Size returns the bytes held in runs: with all writers closed, the sum of
+// every span's Size.
+func (s *Shuffle) Size() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var size int64
+	for _, r := range s.runs {
+		size += r.size()
+	}
+	return size
+}
+
+// Close frees all memory and files. Every writer and Read must have ended.
+func (s *Shuffle) Close() error {
+	s.drop(func(*run) bool { return true })
+	var errs []error
+	for _, f := range s.files {
+		errs = append(errs, f.Close())
+	}
+	s.files = nil
+	return errors.Join(errs...)
+}
+
+func (s *Shuffle) reserve(n int) bool {
+	if s.spare.Add(-int64(n)) >= 0 {
+		return true
+	}
+	s.release(n)
+	return false
+}
+
+func (s *Shuffle) release(n int) { s.spare.Add(int64(n)) }
+
+func (s *Shuffle) markBudget() int64 { return max(s.Memory/32, 4<<10) }
+
+// add takes a finished run, and keeps the marks of all runs within their budget.
+func (s *Shuffle) add(r *run) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.runs = append(s.runs, r)
+	s.largest = max(s.largest, r.largest)
+	if s.markBytes += r.marks.bytes(); int64(s.markBytes) > s.markBudget() {
+		s.markGap = min(2*s.markGap, 1<<30)
+		s.markBytes = 0
+		for _, r := range s.runs {
+			r.marks = r.marks.thinned()
+			s.markBytes += r.marks.bytes()
+		}
+	}
+}
+
+func (s *Shuffle) drop(unwanted func(*run) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.runs = slices.DeleteFunc(s.runs, func(r *run) bool {
+		if !unwanted(r) {
+			return false
+		}
+		s.markBytes -= r.marks.bytes()
+		s.release(len(r.memory))
+		r.memory.free()
+		return true
+	})
+}
+
+func (s *Shuffle) sortRuns() {
+	slices.SortFunc(s.runs, func(a, b *run) int {
+		return cmp.Or(cmp.Compare(a.writer, b.writer), cmp.Compare(a.serial, b.serial))
+	})
+}
+
+// A spillFile holds many runs, so that their number is not bound by the limit
+// on open files. It has no name, so not even a kill leaves it behind.
+type spillFile struct {
+	*os.File
+	size int64
+}
+
+// spillSpace sets size bytes aside on disk. It takes turns among one file for
+// each writer, because file systems serialize the writes to a file.
+func (s *Shuffle) spillSpace(size int64) (*os.File, int64, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.nextFile == len(s.files) {
+		f, err := TempFile()
+		if err != nil {
+			return nil, 0, err
+		}
+		s.files = append(s.files, &spillFile{File: f})
+	}
+	f := s.files[s.nextFile]
+	s.nextFile = (s.nextFile + 1) % s.Writers
+	f.size += size
+	s.spilled.Add(size)
+	return f.File, f.size - size, nil
+}
+
+// TempFile returns a file in $TMPDIR that vanishes when it is closed.
+func TempFile() (*os.File, error) {
+	f, err := os.CreateTemp("", "switchyard-")
+	if err != nil {
+		return nil, spillError(err)
+	}
+	if err := os.Remove(f.Name()); err != nil {
+		return nil, errors.Join(spillError(err), f.Close())
+	}
+	return f, nil
+}
+
+func spillError(err error) error {
+	return fmt.Errorf("spilling to disk (TMPDIR says where): %w", err)
+}
