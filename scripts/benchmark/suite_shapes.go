@@ -1,0 +1,32 @@
+package main
+
+// shapesSuite runs job files on inputs unlike those of the built-in jobs, to show that the speed
+// belongs to the engine.
+func shapesSuite(b *bench) error {
+	const rows = 5_000_000
+	for _, w := range []workload{
+		{"gzip", "calls", b.dataset("calls", rows, "-gzip"), sameFiles},
+		{"skewed keys", "calls", b.dataset("calls", rows, "-phones", "200000", "-skew"), sameFiles},
+		{"5,000 small files", "calls", b.dataset("calls", rows, "-files", "5000"), sameFiles},
+	} {
+		b.compare(b.besideDuckDB(w, speedup(1)))
+	}
+
+	sales := b.dataset("sales", rows)
+	for _, w := range []workload{
+		{"quoted CSV", "quoted", b.dataset("orders", rows), sameFiles},
+		{"long text keys", "long_keys", b.dataset("pages", rows), sameFiles},
+		{"30 columns", "wide", b.dataset("wide", 2_000_000), sameFiles},
+		{"decimals", "decimals", sales, sameFiles},
+		{"where", "where", sales, sameFiles},
+		{"count_distinct", "count_distinct", b.logins(), sameFiles},
+		{"pattern", "pattern", b.dataset("weblog", 2_000_000), sameFiles},
+		// DuckDB does not keep an order when it writes partitions, so it is spared the sort.
+		{"1,000 output names", "names", b.callsFew(), sameRows},
+	} {
+		c := b.besideDuckDB(w, speedup(1))
+		c.ours = b.localrun(b.file("jobs/"+w.job+".toml"), w.input)
+		b.compare(c)
+	}
+	return nil
+}
