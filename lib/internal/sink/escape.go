@@ -1,0 +1,25 @@
+package sink
+
+import "github.com/switchyard/switchyard/lib/internal/swar"
+
+// Null is how a row spells NULL.
+const Null = `\N`
+
+var escapes = [...]byte{'\t': 't', '\n': 'n', '\r': 'r', '\\': '\\'}
+
+// AppendEscaped appends text as one field of a row.
+func AppendEscaped(dst, text []byte) []byte {
+	for {
+		i := swar.IndexBelowOr(text, '\r'+1, '\\')
+		dst = append(dst, text[:i]...)
+		if i == len(text) {
+			return dst
+		}
+		if letter := escapes[text[i]]; letter != 0 {
+			dst = append(dst, '\\', letter)
+		} else {
+			dst = append(dst, text[i])
+		}
+		text = text[i+1:]
+	}
+}

@@ -1,0 +1,50 @@
+// Package swar tests the eight bytes of a word at once.
+//
+// A mask has the top bit set in the first byte that matches. Bytes after that
+// one may be flagged in error, so only First and a test for zero are meaningful.
+package swar
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+const (
+	ones = 0x0101010101010101
+	tops = 0x8080808080808080
+)
+
+// Load returns the word at b[at], its first byte lowest.
+func Load(b []byte, at int) uint64 { return binary.LittleEndian.Uint64(b[at:]) }
+
+// Below masks the bytes that are less than c, which is at most 128.
+func Below(word uint64, c byte) uint64 { return (word - ones*uint64(c)) &^ word & tops }
+
+// Equal masks the bytes that are c.
+func Equal(word uint64, c byte) uint64 { return Below(word^ones*uint64(c), 1) }
+
+// First returns the index of a mask's first byte.
+func First(mask uint64) int { return bits.TrailingZeros64(mask) >> 3 }
+
+// IndexBelowOr returns the index of the first byte of b that is less than
+// limit or equal to c, or len(b) if there is none.
+func IndexBelowOr(b []byte, limit, c byte) int {
+	if len(b) < 8 {
+		for i, x := range b {
+			if x < limit || x == c {
+				return i
+			}
+		}
+		return len(b)
+	}
+	for at := 0; ; at += 8 {
+		at = min(at, len(b)-8)
+		word := Load(b, at)
+		if mask := Below(word, limit) | Equal(word, c); mask != 0 {
+			return at + First(mask)
+		}
+		if at == len(b)-8 {
+			return len(b)
+		}
+	}
+}

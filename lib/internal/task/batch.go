@@ -1,0 +1,99 @@
+package task
+
+import "github.com/switchyard/switchyard/lib/internal/sink"
+
+// Rows are those that one goroutine holds for one file or table.
+type Rows struct {
+	Bytes  []byte
+	output int
+	name   string
+}
+
+// A batch holds a span's rows until it is the span's turn to write.
+type batch struct {
+	outputs  []*sink.Output
+	declared []Rows
+	named    []*Rows // for names from data, in order of first use
+	byName   map[nameKey]*Rows
+	size     int
+	limit    int
+	writeErr error
+}
+
+type nameKey struct {
+	output int
+	name   string
+}
+
+// namedCost is roughly the memory that a name takes besides its own bytes.
+const namedCost = 128
+
+func newBatch(outputs []*sink.Output, limit int64) batch {
+	b := batch{outputs: outputs, byName: map[nameKey]*Rows{}, limit: int(min(max(limit, 32<<10), 8<<20))}
+	for i, out := range outputs {
+		b.declared = append(b.declared, Rows{output: i, name: out.Name})
+	}
+	return b
+}
+
+// Rows returns where the rows of the job's nth output go: under a name made
+// from data or, if that is nil, under the output's own.
+func (r *Reduce) Rows(output int, name []byte) *Rows {
+	if name == nil {
+		return &r.declared[output]
+	}
+	return r.namedRows(output, name)
+}
+
+func (b *batch) namedRows(output int, name []byte) *Rows {
+	if n := len(b.named); n > 0 && b.named[n-1].output == output && b.named[n-1].name == string(name) {
+		return b.named[n-1]
+	}
+	rows := b.byName[nameKey{output, string(name)}]
+	if rows == nil {
+		rows = &Rows{output: output, name: string(name)}
+		b.byName[nameKey{output, rows.name}] = rows
+		b.named = append(b.named, rows)
+		b.size += namedCost + len(name)
+	}
+	return rows
+}
+
+// Append records that rows.Bytes has grown, by whole rows, into grown.
+func (r *Reduce) Append(rows *Rows, grown []byte) error {
+	r.size += len(grown) - len(rows.Bytes)
+	rows.Bytes = grown
+	if r.size < r.limit {
+		return nil
+	}
+	return r.flush()
+}
+
+func (r *Reduce) flush() error {
+	if r.writeErr == nil {
+		r.writeErr = r.Span.AwaitTurn()
+	}
+	kept := 0
+	for i := range r.declared {
+		rows := &r.declared[i]
+		r.write(rows)
+		// Every output in turn could grow to the limit, so not all buffers are kept.
+		if kept += cap(rows.Bytes); kept > 2*r.limit {
+			kept, rows.Bytes = kept-cap(rows.Bytes), nil
+		}
+	}
+	for _, rows := range r.named {
+		r.write(rows)
+	}
+	clear(r.byName)
+	clear(r.named)
+	r.named, r.size = r.named[:0], 0
+	return r.writeErr
+}
+
+func (r *Reduce) write(rows *Rows) {
+	if len(rows.Bytes) > 0 && r.writeErr == nil {
+		r.writeErr = r.Write(r.outputs[rows.output], rows.name, rows.Bytes)
+	}
+	rows.Bytes = rows.Bytes[:0]
+}

@@ -1,0 +1,123 @@
+// Package task runs a job's map and reduce steps. It is the one engine behind
+// localrun, which calls it in process, and the executables, which call it over
+// stdin and stdout.
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/switchyard/switchyard/lib/internal/shuffle"
+	"github.com/switchyard/switchyard/lib/internal/sink"
+	"github.com/switchyard/switchyard/lib/internal/streaming"
+	"github.com/switchyard/switchyard/lib/internal/tuple"
+	"github.com/switchyard/switchyard/lib/internal/wire"
+)
+
+// A Job is what the engine needs to know of a job. NewMapper and NewReducer
+// are nil in one that only declares the outputs of a foreign program.
+type Job struct {
+	Name          string
+	Inputs        []Input // at least one
+	Outputs       []*sink.Output
+	MaxBadRecords int64
+
+	NewMapper   func(*Map) Mapper
+	NewCombiner func() func(key, total, next []byte) bool // may be nil
+	NewReducer  func(*Reduce) Reducer
+	// Serial means that one Reducer must see a whole partition.
+	Serial bool
+}
+
+// An Input is one kind of record that a job reads.
+type Input struct {
+	Name   string
+	Files  string
+	Source Source
+}
+
+// A Source supplies records that are not in files.
+type Source interface {
+	Ranges(ctx context.Context) ([]string, error)
+	Scan(ctx context.Context, keyRange string, lines func(block []byte) error) error
+}
+
+// A Mapper is a job's map step, for one task.
+type Mapper struct {
+	Setup, Cleanup func() error
+	// Map may return ErrFiltered, ErrNotData or a BadRecord.
+	Map func(line []byte) error
+}
+
+// A Reducer is a job's reduce step, for one goroutine.
+type Reducer struct {
+	Setup, Cleanup func() error
+	// Reduce handles the group at the task's Span.
+	Reduce func() error
+}
+
+// What Map may say of a line that it did not use.
+var (
+	ErrFiltered = errors.New("record filtered out")
+	ErrNotData  = errors.New("line is not data")
+)
+
+// A BadRecord says what is wrong with a record.
+type BadRecord string
+
+func (b BadRecord) Error() string { return string(b) }
+
+// Rejects is the output for the bad records that a job tolerates.
+var Rejects = &sink.Output{
+	Name:     "rejects",
+	FileOnly: true,
+	Columns:  []sink.Column{{Name: "place"}, {Name: "reason"}, {Name: "record"}},
+}
+
+// AllOutputs returns the job's own outputs, and Rejects if it tolerates any.
+func (j *Job) AllOutputs() []*sink.Output {
+	if j.MaxBadRecords == 0 {
+		return j.Outputs
+	}
+	return append(slices.Clip(j.Outputs), Rejects)
+}
+
+// NewShuffle returns a shuffle that partitions pairs as Hadoop would their
+// lines. It leaves a quarter of the memory to the rest of the process.
+func NewShuffle(memory int64, writers, partitions int) *shuffle.Shuffle {
+	return shuffle.New(shuffle.Config{
+		Memory: memory / 4 * 3, Writers: writers, Partitions: partitions,
+		Group: tuple.GroupSize,
+		Partition: func(key, _ []byte) int {
+			var buffer [128]byte
+			return streaming.HashPartition(wire.AppendKey(buffer[:0], key), partitions)
+		},
+	})
+}
+
+// NewWriter returns a writer into s that combines as the job says.
+func (j *Job) NewWriter(s *shuffle.Shuffle) *shuffle.Writer {
+	w := s.NewWriter()
+	if j.NewCombiner == nil {
+		return w
+	}
+	combine := j.NewCombiner()
+	w.Combine = combine
+	if j.MaxBadRecords > 0 {
+		w.Combine = func(key, total, next []byte) bool { return !isReject(key) && combine(key, total, next) }
+	}
+	return w
+}
+
+// Guard runs a job's own code, and turns its panic into an error.
+func Guard(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
+		}
+	}()
+	return run()
+}

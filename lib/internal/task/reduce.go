@@ -1,0 +1,99 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"github.com/switchyard/switchyard/lib/internal/shuffle"
+	"github.com/switchyard/switchyard/lib/internal/sink"
+	"github.com/switchyard/switchyard/lib/internal/streaming"
+	"github.com/switchyard/switchyard/lib/internal/tuple"
+	"github.com/switchyard/switchyard/lib/internal/wire"
+)
+
+// A Partition is one reducer's share of a job.
+type Partition struct {
+	Job        *Job
+	Properties streaming.Properties
+	Counters   *streaming.Counters
+	Memory     int64
+	// Write takes whole rows, in order, from one goroutine at a time. The name
+	// is the output's, with its parts filled in.
+	Write func(out *sink.Output, name string, rows []byte) error
+	// Progress, if it is set, hears how much of the shuffle's size has been reduced.
+	Progress func(bytes int64)
+}
+
+// A Reduce is one goroutine's part in reducing a partition.
+type Reduce struct {
+	*Partition
+	// Span is at the first pair not yet reduced, if there is More.
+	Span *shuffle.Span
+	More bool
+	// Group holds the group fields of the key being reduced.
+	Group []byte
+	batch
+
+	reducer Reducer
+}
+
+// Reduce reduces one of a shuffle's partitions, on all cores if the job allows.
+func (p *Partition) Reduce(ctx context.Context, s *shuffle.Shuffle, partition int) error {
+	// Twice the cores, because a worker idles while it waits its turn to write.
+	workers := 2 * runtime.GOMAXPROCS(0)
+	if p.Job.Serial {
+		workers = 1
+	}
+	tasks := make([]*Reduce, workers)
+	return s.Read(ctx, partition, workers, func(worker int, span *shuffle.Span) error {
+		r := tasks[worker]
+		if r != nil {
+			return r.reduceSpan(span)
+		}
+		r = &Reduce{Partition: p, Span: span, batch: newBatch(p.Job.AllOutputs(), p.Memory/16/int64(workers))}
+		tasks[worker], r.reducer = r, p.Job.NewReducer(r)
+		if err := Guard(r.reducer.Setup); err != nil {
+			return err
+		}
+		return r.reduceSpan(span)
+	})
+}
+
+func (r *Reduce) reduceSpan(span *shuffle.Span) error {
+	r.Span = span
+	if err := Guard(r.reduceGroups); err != nil {
+		if r.writeErr != nil {
+			return r.writeErr
+		}
+		return fmt.Errorf("reducing the key %.200q: %w", wire.AppendKey(nil, r.Group), err)
+	}
+	if r.Job.Serial {
+		if err := Guard(r.reducer.Cleanup); err != nil {
+			return err
+		}
+	}
+	if r.Progress != nil {
+		r.Progress(span.Size())
+	}
+	return r.flush()
+}
+
+func (r *Reduce) reduceGroups() (err error) {
+	for r.More = r.Span.Next(); r.More && err == nil; {
+		key := r.Span.Key()
+		r.Group = append(r.Group[:0], key[:tuple.GroupSize(key)]...)
+		if r.Job.MaxBadRecords > 0 && isReject(key) {
+			err = r.copyReject()
+		} else {
+			err = r.reducer.Reduce()
+		}
+	}
+	return err
+}
+
+// Advance moves to the next pair and reports whether it is in the same group.
+func (r *Reduce) Advance() bool {
+	r.More = r.Span.Next()
+	return r.More && tuple.InGroup(r.Span.Key(), r.Group)
+}

@@ -1,0 +1,41 @@
+package task
+
+import "github.com/switchyard/switchyard/lib/internal/sink"
+
+// CounterGroup holds the counters that every job has.
+const CounterGroup = "Switchyard"
+
+// A Tally accounts for every line that map tasks read.
+type Tally struct {
+	Read     int64
+	Filtered int64
+	Rejected int64
+	NotData  int64 // headers and blank lines
+	Bytes    int64 // of the lines that are data, with one for each line end
+}
+
+// Used returns how many records reached the job's result.
+func (t Tally) Used() int64 { return t.Read - t.Filtered - t.Rejected - t.NotData }
+
+// Add adds another task's tally.
+func (t *Tally) Add(other Tally) {
+	t.Read += other.Read
+	t.Filtered += other.Filtered
+	t.Rejected += other.Rejected
+	t.NotData += other.NotData
+	t.Bytes += other.Bytes
+}
+
+// Totals leaves out headers and blanks: a file of nothing else is no input.
+func (t Tally) Totals() sink.Totals {
+	return sink.Totals{Records: t.Read - t.NotData, Bytes: t.Bytes}
+}
+
+// Report passes the tally on as counters.
+func (t Tally) Report(counter func(group, name string, n int64)) {
+	counter(CounterGroup, "Records read", t.Read)
+	counter(CounterGroup, "Records used", t.Used())
+	counter(CounterGroup, "Records filtered", t.Filtered)
+	counter(CounterGroup, "Records rejected", t.Rejected)
+	counter(CounterGroup, "Headers and blanks", t.NotData)
+}

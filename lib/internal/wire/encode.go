@@ -1,0 +1,152 @@
+// Package wire spells the pairs that a mapper sends as lines of key, tab, value.
+//
+//	13800000001	#20180305=#1761|#1;#20180306=#20|#1
+//
+// The key holds the group fields alone, so Hadoop's default partitioner keeps a
+// group together. The value holds one or more of the group's pairs, joined by
+// ';', because Hadoop and sort charge by the line. A pair is its sort fields
+// and '=', if it has any, then its value fields. Fields are joined by '|'.
+//
+// A number has '#' in front, \N is NULL and \e is the empty text. In other text
+// \n, \r and \t stand for LF, CR and tab, and \xHH for any byte: that is how
+// punctuation, NUL, and a leading '#' or 0xFF are written. A value's tabs stay
+// as they are.
+package wire
+
+import (
+	"encoding/binary"
+	"strconv"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
+	"github.com/switchyard/switchyard/lib/internal/tuple"
+)
+
+const (
+	fieldEnd = '|'
+	sortEnd  = '='
+	pairEnd  = ';'
+	number   = '#'
+
+	// A line takes no more pairs once it is this long.
+	fullLine = 2000
+)
+
+// An Encoder turns pairs, in key order, into lines.
+type Encoder struct {
+	// Lines is what has been encoded. The caller may take it after EndLine.
+	Lines     []byte
+	group     []byte
+	lineStart int
+	open      bool
+}
+
+// Add appends a pair.
+func (e *Encoder) Add(key, value []byte) {
+	if e.open && len(e.Lines)-e.lineStart < fullLine && tuple.InGroup(key, e.group) {
+		e.Lines = append(e.Lines, pairEnd)
+	} else {
+		e.EndLine()
+		e.lineStart, e.open = len(e.Lines), true
+		e.group = append(e.group[:0], key[:tuple.GroupSize(key)]...)
+		e.Lines = append(AppendKey(e.Lines, e.group), '\t')
+	}
+	if len(key) > len(e.group) {
+		e.Lines = append(appendFields(e.Lines, key[len(e.group)+1:], false), sortEnd)
+	}
+	numbers, tagged := tuple.SplitValue(value)
+	for ; len(numbers) > 0; numbers = numbers[8:] {
+		e.Lines = appendNumber(e.Lines, int64(binary.LittleEndian.Uint64(numbers)))
+		if len(numbers) > 8 || len(tagged) > 0 {
+			e.Lines = append(e.Lines, fieldEnd)
+		}
+	}
+	e.Lines = appendFields(e.Lines, tagged, false)
+}
+
+// EndLine ends the open line, if there is one.
+func (e *Encoder) EndLine() {
+	if e.open {
+		e.Lines, e.open = append(e.Lines, '\n'), false
+	}
+}
+
+// AppendKey appends what Hadoop takes for a pair's key.
+func AppendKey(dst, key []byte) []byte { return appendFields(dst, key, true) }
+
+func appendFields(dst, tagged []byte, inKey bool) []byte {
+	var f tuple.Field
+	for at := 0; at < len(tagged) && tagged[at] != tuple.Divider; {
+		if at > 0 {
+			dst = append(dst, fieldEnd)
+		}
+		at += tuple.Decode(&f, tagged[at:])
+		switch {
+		case f.Kind == tuple.Null:
+			dst = append(dst, `\N`...)
+		case f.Kind == tuple.Int:
+			dst = appendNumber(dst, f.Int)
+		case len(f.Text) == 0:
+			dst = append(dst, `\e`...)
+		default:
+			dst = appendText(dst, f.Text, inKey)
+		}
+	}
+	return dst
+}
+
+func appendNumber(dst []byte, n int64) []byte {
+	return strconv.AppendInt(append(dst, number), n, 10)
+}
+
+func appendText(dst, text []byte, inKey bool) []byte {
+	if text[0] == number || text[0] == 0xff {
+		dst, text = appendHex(dst, text[0]), text[1:]
+	}
+	for {
+		i := indexSpecial(text)
+		dst = append(dst, text[:i]...)
+		if i == len(text) {
+			return dst
+		}
+		switch c := text[i]; {
+		case c == '\t' && !inKey:
+			dst = append(dst, c)
+		case c == '\t':
+			dst = append(dst, `\t`...)
+		case c == '\n':
+			dst = append(dst, `\n`...)
+		case c == '\r':
+			dst = append(dst, `\r`...)
+		default:
+			dst = appendHex(dst, c)
+		}
+		text = text[i+1:]
+	}
+}
+
+func appendHex(dst []byte, c byte) []byte {
+	const digits = "0123456789abcdef"
+	return append(dst, '\\', 'x', digits[c>>4], digits[c&15])
+}
+
+// indexSpecial finds the first control character, backslash or punctuation,
+// and returns len(b) if there is none.
+func indexSpecial(b []byte) int {
+	at := 0
+	for ; at+8 <= len(b); at += 8 {
+		word := swar.Load(b, at)
+		mask := swar.Below(word, '\r'+1) | swar.Equal(word, '\\') |
+			swar.Equal(word, fieldEnd) | swar.Equal(word, sortEnd) | swar.Equal(word, pairEnd)
+		if mask != 0 {
+			return at + swar.First(mask)
+		}
+	}
+	for ; at < len(b); at++ {
+		if c := b[at]; c <= '\r' || c == '\\' || isPunctuation(c) {
+			break
+		}
+	}
+	return at
+}
+
+func isPunctuation(c byte) bool { return c == fieldEnd || c == sortEnd || c == pairEnd }

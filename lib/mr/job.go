@@ -1,0 +1,149 @@
+package mr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+	"github.com/switchyard/switchyard/lib/internal/task"
+)
+
+// A Job says what to do with each line and with each group of values.
+//
+// Its functions run on several goroutines at once, each with a [Mapper] or
+// [Group] of its own. An error or a panic in any of them fails the job, names
+// the place, and commits nothing.
+type Job struct {
+	// Name identifies the job's loads in a database. The default is the program's name.
+	Name string
+	// Inputs may be left out by a job that reads one kind of file.
+	Inputs  []Input
+	Outputs []*Output
+	// MaxBadRecords is how many records the whole job may [Mapper.Skip]. They go
+	// to the output "rejects" with their place and reason.
+	MaxBadRecords int64
+
+	// Map gets each line, without its end, and may keep it only until it returns.
+	// Besides an error it may return [Filtered], [NotData] or [Mapper.Skip].
+	// Pairs that it has emitted stay, whatever it returns.
+	Map func(m *Mapper, line []byte) error
+	// Combine, if it is set, folds next into total with [Fields.SetInt]. They are
+	// values of pairs with equal keys and sort fields; key holds the key's fields.
+	// It runs any number of times, or not at all. If it returns false it must
+	// have changed nothing, and Reduce gets both values.
+	Combine func(key, total, next *Fields) bool
+	// Reduce gets each key once, and the rows that it emits are stored in key order.
+	Reduce func(g *Group) error
+
+	// SetupMap and CleanupMap, if they are set, run before and after each map task's lines.
+	SetupMap, CleanupMap func(m *Mapper) error
+	// SetupReduce, if it is set, runs before a Group gets its first key.
+	SetupReduce func(g *Group) error
+	// CleanupReduce, if it is set, runs after a reducer's last key. One Group then
+	// gets all of a reducer's keys, in order, where several would share them.
+	CleanupReduce func(g *Group) error
+}
+
+// An Input is one kind of record that a job reads.
+type Input struct {
+	Name string
+	// Files is a glob that picks this input's files by their name, or that of a
+	// folder within the -input path. Each file must match exactly one input.
+	Files string
+	// Source, if it is set, supplies the records in place of files.
+	Source Source
+}
+
+// A Source supplies records from somewhere other than files, such as a table.
+type Source interface {
+	// Ranges divides the records among map tasks. A range is a line of printable text.
+	Ranges(ctx context.Context) ([]string, error)
+	// Scan passes each record of a range to lines once, as a line that ends in
+	// LF, any number to a block. It stops at the first error.
+	Scan(ctx context.Context, keyRange string, lines func(block []byte) error) error
+}
+
+// Sum is a Combine function that adds up values made of numbers.
+func Sum(_, total, next *Fields) bool {
+	n := total.Len()
+	if n != next.Len() {
+		return false
+	}
+	for i := range n {
+		a, b := total.Int(i), next.Int(i)
+		if (a+b > a) != (b > 0) {
+			return false
+		}
+	}
+	for i := range n {
+		total.SetInt(i, total.Int(i)+next.Int(i))
+	}
+	return true
+}
+
+// compile checks a job and puts it in the engine's terms.
+func (j *Job) compile() (*task.Job, error) {
+	if (j.Map == nil) != (j.Reduce == nil) {
+		return nil, errors.New("a job needs both Map and Reduce")
+	}
+	if j.MaxBadRecords < 0 {
+		return nil, errors.New("MaxBadRecords is negative")
+	}
+	compiled := &task.Job{Name: j.Name, MaxBadRecords: j.MaxBadRecords, Serial: j.CleanupReduce != nil}
+	for _, in := range j.Inputs {
+		if _, err := path.Match(in.Files, ""); err != nil {
+			return nil, fmt.Errorf("input %s: files %q: %w", in.Name, in.Files, err)
+		}
+		compiled.Inputs = append(compiled.Inputs, task.Input{Name: in.Name, Files: in.Files, Source: in.Source})
+	}
+	if len(j.Inputs) == 0 {
+		compiled.Inputs = []task.Input{{}}
+	}
+	for _, out := range j.Outputs {
+		compiled.Outputs = append(compiled.Outputs, (*sink.Output)(out))
+	}
+	if j.Map != nil {
+		compiled.NewMapper, compiled.NewReducer = j.newMapper, j.newReducer
+	}
+	if j.Combine != nil {
+		compiled.NewCombiner = j.newCombiner
+	}
+	return compiled, checkOutputs(compiled.AllOutputs())
+}
+
+func checkOutputs(outputs []*sink.Output) error {
+	seen := map[string]bool{}
+	for _, out := range outputs {
+		switch {
+		case out.Name == "":
+			return errors.New("an output has no name")
+		case seen[out.Name]:
+			return fmt.Errorf("two outputs are named %s", out.Name)
+		case strings.Count(out.Name, "{") != strings.Count(out.Name, "}"):
+			return fmt.Errorf("output %s: its braces do not pair up", out.Name)
+		case out.KeyColumns < 0 || len(out.Columns) > 0 && out.KeyColumns > len(out.Columns):
+			return fmt.Errorf("output %s has %d columns, so %d cannot be its key", out.Name, len(out.Columns), out.KeyColumns)
+		}
+		seen[out.Name] = true
+	}
+	return nil
+}
+
+func (j *Job) newCombiner() func(key, total, next []byte) bool {
+	var failure error
+	k, t, n := &Fields{err: &failure}, &Fields{err: &failure}, &Fields{err: &failure}
+	combine := j.Combine
+	return func(key, total, next []byte) bool {
+		k.setKey(key)
+		t.setValue(total)
+		n.setValue(next)
+		combined := combine(k, t, n)
+		if failure != nil {
+			panic(fmt.Errorf("in Combine: %w", failure))
+		}
+		return combined
+	}
+}

@@ -1,0 +1,114 @@
+package mr
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+)
+
+// An Output is a named stream of rows. The command line decides whether they
+// go to the file NAME-r-00000 or to a table.
+type Output struct {
+	// Name may hold folders, and {parts} that [Group.Row] fills from data.
+	Name string
+	// Table is the table to fill; empty means Name.
+	Table string
+	// FileOnly keeps the output in files even with -mysql.
+	FileOnly bool
+	Columns  []Column
+	// ByName matches Columns to an existing table's by name, not by position.
+	ByName bool
+	// KeyColumns is how many leading columns make a new table's primary key.
+	KeyColumns int
+	// Verbatim leaves the last column unescaped, to pass an input line through.
+	Verbatim bool
+	Mode     Mode
+	// OverwriteBy limits [Overwrite] to the values that a run has in these columns.
+	OverwriteBy []string
+}
+
+// A Column has a Name, a [Type], a Scale (the places of a [Decimal]) and a [Merge].
+type Column = sink.Column
+
+// A Type says how a column is spelt, and what type a new table gives it.
+type Type = sink.Type
+
+// The column types.
+const (
+	Text    = sink.Text
+	Int     = sink.Int
+	Decimal = sink.Decimal // -12.50
+	Time    = sink.Time    // 2018-03-05 14:07:09
+	Year    = sink.Year    // 2018
+	Month   = sink.Month   // 2018-03
+	Date    = sink.Date    // 2018-03-05
+	Day     = sink.Day     // 05
+	Hour    = sink.Hour    // 2018-03-05 14
+)
+
+// A Merge says how the mode [Add] folds a column's new value into the stored one.
+type Merge = sink.Merge
+
+// The merges. A column that has none can be added to only as part of the key.
+const (
+	MergeSum = sink.Sum
+	MergeMin = sink.Min
+	MergeMax = sink.Max
+)
+
+// A Mode says what happens to the rows that a table already holds.
+type Mode = sink.Mode
+
+// The modes.
+const (
+	Insert    = sink.Insert    // they stay, and a duplicate key fails the job; the default
+	Upsert    = sink.Upsert    // they are updated by key
+	Replace   = sink.Replace   // they are deleted by key, as by MySQL's REPLACE
+	Add       = sink.Add       // they are merged with the new rows by key
+	Overwrite = sink.Overwrite // they are deleted
+)
+
+// NewOutput declares an output with columns as [ParseColumn] reads them. It is
+// meant for package variables, and panics at a column that it cannot read.
+func NewOutput(name string, columns ...string) *Output {
+	out := &Output{Name: name, ByName: true}
+	for _, spec := range columns {
+		column, err := ParseColumn(spec)
+		if err != nil {
+			panic(fmt.Sprintf("mr: output %s: %v", name, err))
+		}
+		out.Columns = append(out.Columns, column)
+	}
+	return out
+}
+
+// Keyed sets the output's KeyColumns and Mode, and returns it.
+func (o *Output) Keyed(columns int, mode Mode) *Output {
+	o.KeyColumns, o.Mode = columns, mode
+	return o
+}
+
+var typeNames = map[string]Type{
+	"": Text, "text": Text, "int": Int, "time": Time,
+	"year": Year, "month": Month, "date": Date, "day": Day, "hour": Hour,
+}
+
+// ParseColumn reads "name" or "name:type". The types are text, which is the
+// default, int, decimal, decimal(PLACES), time, year, month, date, day and hour.
+func ParseColumn(spec string) (Column, error) {
+	name, kind, _ := strings.Cut(spec, ":")
+	if t, ok := typeNames[kind]; ok {
+		return Column{Name: name, Type: t}, nil
+	}
+	if kind == "decimal" {
+		kind = "decimal(2)"
+	}
+	places, opened := strings.CutPrefix(kind, "decimal(")
+	places, closed := strings.CutSuffix(places, ")")
+	if scale, err := strconv.Atoi(places); opened && closed && err == nil && 0 <= scale && scale <= 30 {
+		return Column{Name: name, Type: Decimal, Scale: scale}, nil
+	}
+	return Column{}, fmt.Errorf("column %s: %q is not one of text, int, decimal(PLACES), time, year, month, date, day and hour", name, kind)
+}

@@ -1,0 +1,135 @@
+package mr
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+	"github.com/switchyard/switchyard/lib/internal/sink/files"
+	"github.com/switchyard/switchyard/lib/internal/task"
+)
+
+// A Row is one row of an output. Give it a field for each column, and Emit it.
+type Row struct {
+	group  *Group
+	output *Output
+	rows   *task.Rows // nil unless a row is being built
+	buffer []byte     // the rows so far, and this one with a tab after each field
+	fields int
+}
+
+// An outputPlan is an output with its name cut at the {parts}.
+type outputPlan struct {
+	*Output
+	literals []string
+}
+
+func planOutputs(outputs []*Output) []outputPlan {
+	plans := make([]outputPlan, len(outputs))
+	for i, out := range outputs {
+		plans[i].Output = out
+		for rest, more := out.Name, true; more; {
+			var literal string
+			literal, rest, more = strings.Cut(rest, "{")
+			_, rest, _ = strings.Cut(rest, "}")
+			plans[i].literals = append(plans[i].literals, literal)
+		}
+	}
+	return plans
+}
+
+// Row starts a row of one of the job's outputs; a Group builds one at a time.
+// If the output's name has {parts}, nameParts fills them in order. They are
+// escaped, so data cannot leave the output folder or make two names one.
+func (g *Group) Row(out *Output, nameParts ...[]byte) *Row {
+	r := &g.row
+	if r.rows != nil {
+		g.fail(errRowNotEmitted)
+	}
+	r.output, r.fields = out, 0
+	for i := range g.outputs {
+		if plan := &g.outputs[i]; plan.Output == out {
+			var name []byte
+			if len(nameParts) > 0 || len(plan.literals) > 1 {
+				name = g.fillName(plan, nameParts)
+			}
+			r.rows = g.task.Rows(i, name)
+			r.buffer = r.rows.Bytes
+			return r
+		}
+	}
+	g.fail(fmt.Errorf("output %s is not among the job's Outputs", out.Name))
+	r.buffer = nil
+	return r
+}
+
+func (g *Group) fillName(plan *outputPlan, parts [][]byte) []byte {
+	if len(parts) != len(plan.literals)-1 {
+		g.fail(fmt.Errorf("output %s takes %d name parts, not %d", plan.Name, len(plan.literals)-1, len(parts)))
+		return nil
+	}
+	g.name = append(g.name[:0], plan.literals[0]...)
+	for i, part := range parts {
+		g.name = append(files.AppendNamePart(g.name, part), plan.literals[i+1]...)
+	}
+	return g.name
+}
+
+// Bytes adds a field of text, or any value as its column's [Type] spells it.
+func (r *Row) Bytes(text []byte) *Row {
+	if !r.output.Verbatim || r.fields != len(r.output.Columns)-1 {
+		return r.end(sink.AppendEscaped(r.buffer, text))
+	}
+	if bytes.IndexByte(text, '\n') >= 0 || bytes.IndexByte(text, '\r') >= 0 {
+		r.group.fail(fmt.Errorf("output %s: a verbatim column cannot hold a line end", r.output.Name))
+	}
+	return r.end(append(r.buffer, text...))
+}
+
+// Text adds a field of text.
+func (r *Row) Text(text string) *Row { return r.Bytes([]byte(text)) }
+
+// Int adds a whole number.
+func (r *Row) Int(n int64) *Row { return r.end(strconv.AppendInt(r.buffer, n, 10)) }
+
+// Null adds NULL.
+func (r *Row) Null() *Row { return r.end(append(r.buffer, sink.Null...)) }
+
+var layouts = map[Type]string{Year: "2006", Month: "2006-01", Date: time.DateOnly, Day: "02", Hour: "2006-01-02 15"}
+
+// Time adds a time, in its own zone, or the part of it that the column's [Type] asks for.
+func (r *Row) Time(t time.Time) *Row {
+	layout := time.DateTime + ".999999"
+	if r.fields < len(r.output.Columns) {
+		if period, ok := layouts[r.output.Columns[r.fields].Type]; ok {
+			layout = period
+		}
+	}
+	return r.end(t.AppendFormat(r.buffer, layout))
+}
+
+func (r *Row) end(buffer []byte) *Row {
+	r.buffer = append(buffer, '\t')
+	r.fields++
+	return r
+}
+
+// Emit stores the row.
+func (r *Row) Emit() {
+	g, rows := r.group, r.rows
+	r.rows = nil
+	switch columns := len(r.output.Columns); {
+	case g.err != nil:
+	case rows == nil:
+		g.fail(errors.New("a row was emitted twice"))
+	case r.fields == 0 || r.fields != columns && columns > 0:
+		g.fail(fmt.Errorf("output %s has %d columns, but a row has %d fields", r.output.Name, columns, r.fields))
+	default:
+		r.buffer[len(r.buffer)-1] = '\n'
+		g.err = g.task.Append(rows, r.buffer)
+	}
+}
