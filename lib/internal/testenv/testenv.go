@@ -13,13 +13,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Require returns the value of an environment variable that scripts/services exports,
+// Require returns the value of an environment variable that scripts/services or scripts/test sets,
 // and skips the test if it is not set.
 func Require(t testing.TB, name string) string {
 	t.Helper()
 	value := os.Getenv(name)
 	if value == "" {
-		t.Skipf("%s is not set: scripts/test starts the service that sets it", name)
+		t.Skipf("%s is not set: scripts/test sets up what this test needs", name)
 	}
 	return value
 }
