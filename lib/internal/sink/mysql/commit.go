@@ -1,0 +1,75 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/ledger"
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/target"
+)
+
+// Commit delivers the rows and ends the Writer. Call it only when the input is known to be whole.
+// Once every partition's Commit has succeeded, the tables hold the job's rows. After an error they
+// hold all of them or none, and another attempt is safe.
+func (w *Writer) Commit(ctx context.Context, totals sink.Totals) (Result, error) {
+	defer w.Abort()
+	if err := cmp.Or(w.err, w.spool.Flush()); err != nil {
+		return Result{}, err
+	}
+	w.load.Totals = totals
+	var result Result
+	err := w.client.Do(ctx, func(conn *server.Conn) (err error) {
+		result, err = w.commit(ctx, conn)
+		if errors.Is(err, target.ErrNeedsInserts) {
+			conn.LocalInfile = false
+			result, err = w.commit(ctx, conn)
+		}
+		return err
+	})
+	return result, err
+}
+
+// commit may be repeated from the start after a fault at any point: each step asks the ledger first.
+func (w *Writer) commit(ctx context.Context, conn *server.Conn) (Result, error) {
+	p := &publisher{conn: conn, load: w.load, client: w.client}
+	var err error
+	if p.repeated, err = w.load.RunPublished(ctx, conn); err != nil {
+		return Result{}, err
+	}
+	switch {
+	case p.repeated:
+	case w.load.Partitions == 1:
+		p.deliveries, p.whole = w.spooled(), true
+	default:
+		if err := w.stage(ctx, conn); err != nil {
+			return Result{}, err
+		}
+		// This attempt's record is committed by now, so the last one to get here sees them all.
+		partitions, err := w.load.Recorded(ctx, conn)
+		if err != nil {
+			return Result{}, err
+		}
+		if p.whole = len(partitions) == w.load.Partitions; p.whole {
+			if p.deliveries, err = staged(ctx, conn, w.load, partitions); err != nil {
+				return Result{}, err
+			}
+		}
+	}
+	return p.settle(ctx)
+}
+
+// spooled returns this attempt's own rows.
+func (w *Writer) spooled() []*delivery {
+	var all []*delivery
+	for _, o := range w.outputs {
+		d := &delivery{Entry: ledger.Entry{Output: o.Output, Shape: o.shape, Rows: o.rows}, source: &chunkList{}}
+		if o.stream != nil {
+			d.Chunks, d.source = o.stream.Chunks(), o.stream
+		}
+		all = append(all, d)
+	}
+	return all
+}

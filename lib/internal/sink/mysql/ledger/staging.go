@@ -1,0 +1,132 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/schema"
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
+)
+
+// An Entry describes one output's rows within a partition.
+type Entry struct {
+	Output *sink.Output
+	Shape  schema.Shape
+	Rows   int64
+	Chunks int
+}
+
+// A Partition is one attempt's share of a load. Its chunks are numbered through its entries in order.
+type Partition struct {
+	Number  int
+	Attempt []byte
+	Entries []Entry
+}
+
+// NewPartition begins an attempt with a token of its own.
+func NewPartition(number int, entries []Entry) *Partition {
+	return &Partition{Number: number, Attempt: []byte(rand.Text()[:16]), Entries: entries}
+}
+
+// Chunks are staged compressed, in frames that carry a checksum.
+var (
+	compressor = sync.OnceValues(func() (*zstd.Encoder, error) {
+		return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(256<<10))
+	})
+	decompressor = sync.OnceValues(func() (*zstd.Decoder, error) { return zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)) })
+)
+
+// Wants reports whether the load could still use a partition. It takes no lock: Record decides.
+func (l *Load) Wants(ctx context.Context, conn *server.Conn, number int) (wanted bool, err error) {
+	_, err = conn.Row(ctx, `SELECT NOT EXISTS (SELECT 1 FROM switchyard_loads WHERE load_id = ? AND state <> ?)
+ AND NOT EXISTS (SELECT 1 FROM switchyard_partitions WHERE load_id = ? AND number = ?)`, []any{l.id(), Staging, l.id(), number}, &wanted)
+	return wanted, err
+}
+
+// Stage stores one of a partition's chunks, in the transaction that will record the partition.
+func (l *Load) Stage(ctx context.Context, conn *server.Conn, p *Partition, chunk int, rows []byte) error {
+	encoder, err := compressor()
+	if err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, "INSERT INTO switchyard_staging (load_id, attempt, chunk, data) VALUES (?, ?, ?, ?)",
+		l.id(), p.Attempt, chunk, encoder.EncodeAll(rows, nil))
+	return err
+}
+
+// ErrNotWanted means that another attempt came first. The transaction must be rolled back.
+var ErrNotWanted = errors.New("the partition is already recorded")
+
+// Record makes an attempt the winner of its partition. Its chunks commit together with
+// the record, so an attempt that loses or dies leaves nothing staged.
+func (l *Load) Record(ctx context.Context, conn *server.Conn, p *Partition) error {
+	state, _, err := l.Lock(ctx, conn)
+	if err != nil {
+		return err
+	}
+	if state != Staging {
+		return ErrNotWanted
+	}
+	manifest, err := json.Marshal(p.Entries)
+	if err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, "INSERT INTO switchyard_partitions (load_id, number, attempt, manifest) VALUES (?, ?, ?, ?)",
+		l.id(), p.Number, p.Attempt, string(manifest))
+	if server.Is(err, server.DuplicateKey) {
+		return ErrNotWanted
+	}
+	return err
+}
+
+// Recorded returns the winners of the partitions that are staged so far, in order.
+func (l *Load) Recorded(ctx context.Context, conn *server.Conn) ([]Partition, error) {
+	var all []Partition
+	var p Partition
+	err := conn.Each(ctx, "SELECT number, attempt, manifest FROM switchyard_partitions WHERE load_id = ? ORDER BY number",
+		[]any{l.id()}, []any{&p.Number, &p.Attempt, jsonColumn{&p.Entries}}, func() { all, p = append(all, p), Partition{} })
+	return all, err
+}
+
+// Read appends the rows of a staged chunk to dst.
+func (l *Load) Read(ctx context.Context, conn *server.Conn, dst []byte, p *Partition, chunk int) ([]byte, error) {
+	decoder, err := decompressor()
+	if err != nil {
+		return nil, err
+	}
+	var data []byte
+	found, err := conn.Row(ctx, "SELECT data FROM switchyard_staging WHERE load_id = ? AND attempt = ? AND chunk = ?",
+		[]any{l.id(), p.Attempt, chunk}, &data)
+	if err != nil {
+		return nil, err
+	}
+	if dst, err = decoder.DecodeAll(data, dst); err != nil || !found {
+		return nil, fmt.Errorf("staged rows of partition %d are missing or damaged in switchyard_staging: run the job again", p.Number)
+	}
+	return dst, nil
+}
+
+// unstage names each winner's chunks, so that it never waits for those of an attempt that is still uploading.
+func unstage(ctx context.Context, conn *server.Conn, id []byte) error {
+	var attempts [][]byte
+	var attempt []byte
+	err := conn.Each(ctx, "SELECT attempt FROM switchyard_partitions WHERE load_id = ?",
+		[]any{id}, []any{&attempt}, func() { attempts = append(attempts, attempt) })
+	if err != nil || attempts == nil {
+		return err
+	}
+	for _, attempt := range attempts {
+		if _, err := conn.ExecBulk(ctx, "DELETE FROM switchyard_staging WHERE load_id = ? AND attempt = ?", id, attempt); err != nil {
+			return err
+		}
+	}
+	_, err = conn.Exec(ctx, "DELETE FROM switchyard_partitions WHERE load_id = ?", id)
+	return err
+}

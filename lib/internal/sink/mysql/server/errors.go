@@ -1,0 +1,78 @@
+package server
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+	"slices"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// A Code is the number of a server's error or warning.
+type Code uint16
+
+// The codes that callers act on.
+const (
+	DuplicateKey     Code = 1062
+	NoSuchTable      Code = 1146
+	LockWaitTimeout  Code = 1205
+	Deadlock         Code = 1213
+	ArithmeticRange  Code = 1690
+	IncorrectValue   Code = 1366
+	CheckFailed      Code = 3819
+	deprecatedSyntax Code = 1287
+	unsafeToLog      Code = 1592
+)
+
+var (
+	// The server, or this account, has no connection to spare.
+	crowdedCodes = []Code{1040, 1203, 1226}
+	// The transaction or its session was ended through no fault of its own.
+	passingCodes = []Code{
+		1020, 1180, LockWaitTimeout, Deadlock, 1412, 3101, // it lost to another transaction
+		1047, 1053, 1317, 1927, 4031, // shutdown, KILL or an idle timeout
+		1158, 1159, 1160, 1161, // the network
+	}
+	deniedCodes     = []Code{1044, 1142, 1143, 1227}
+	noLoadDataCodes = []Code{1148, 3948, 4166}
+)
+
+// ErrCannotCreate means that a missing table must be made by someone else.
+var ErrCannotCreate = errors.New("it does not exist, or is hidden from this account, which may not create it: reducer -check prints its DDL")
+
+// Is reports whether err is a server error with one of the codes.
+func Is(err error, codes ...Code) bool {
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && slices.Contains(codes, Code(e.Number))
+}
+
+// Denied reports whether err is for want of a privilege.
+func Denied(err error) bool { return Is(err, deniedCodes...) }
+
+// RefusedLoadData reports whether err says that LOAD DATA LOCAL is not allowed.
+func RefusedLoadData(err error) bool { return Is(err, noLoadDataCodes...) }
+
+// RefusedRow reports whether err is about a row's values. Such an error
+// undoes its statement and leaves the transaction open.
+func RefusedRow(err error) bool {
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	if !ok {
+		return false
+	}
+	// The SQLSTATE classes for bad data, a broken constraint and a trigger's SIGNAL.
+	return slices.Contains([]string{"22", "23", "45"}, string(e.SQLState[:2])) || Is(err, IncorrectValue, CheckFailed)
+}
+
+// passing reports whether the same work could succeed on a new connection.
+func passing(err error) bool {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return op.Op != "remote error" // a TLS alert is the server's considered answer
+	}
+	return Is(err, passingCodes...) || slices.ContainsFunc([]error{
+		driver.ErrBadConn, mysql.ErrInvalidConn, sql.ErrConnDone, io.EOF, io.ErrUnexpectedEOF, context.DeadlineExceeded,
+	}, func(target error) bool { return errors.Is(err, target) })
+}

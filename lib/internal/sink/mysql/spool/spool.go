@@ -1,0 +1,135 @@
+// Package spool keeps rows until they are wanted, as often as they are wanted, in bounded memory.
+package spool
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+
+	"github.com/switchyard/switchyard/lib/internal/shuffle"
+)
+
+// ChunkSize is the size at which a stream's rows are sealed into a chunk.
+const ChunkSize = 256 << 10
+
+// A Spool holds several streams of rows. Past its memory budget it uses
+// a temporary file that has no name, so not even a kill leaves it behind.
+type Spool struct {
+	budget    int64
+	chunkSize int
+	held      int64 // bytes of sealed chunks in memory
+	open      int64 // bytes of the streams' open chunks
+	streams   []*Stream
+	file      *os.File
+	fileSize  int64
+}
+
+// A Stream is a sequence of chunks, each of which holds whole rows.
+type Stream struct {
+	spool  *Spool
+	chunks []chunk
+	open   []byte
+}
+
+type chunk struct {
+	data         []byte // nil if it is in the file
+	offset, size int64
+}
+
+// New returns a spool that keeps about memory bytes of rows in memory. A chunk
+// is longer than chunkSize only if it is a single row.
+func New(memory int64, chunkSize int) *Spool {
+	return &Spool{budget: memory / 2, chunkSize: chunkSize}
+}
+
+// NewStream adds an empty stream.
+func (s *Spool) NewStream() *Stream {
+	stream := &Stream{spool: s}
+	s.streams = append(s.streams, stream)
+	return stream
+}
+
+// Add copies one row, with its line end, to the stream.
+func (s *Stream) Add(row []byte) error {
+	if len(s.open)+len(row) > s.spool.chunkSize {
+		if err := s.seal(); err != nil {
+			return err
+		}
+	}
+	s.open = append(s.open, row...)
+	if s.spool.open += int64(len(row)); s.spool.open > s.spool.budget {
+		return s.spool.Flush()
+	}
+	return nil
+}
+
+// Flush seals every stream's open chunk and frees its buffer. Only sealed chunks can be read.
+func (s *Spool) Flush() error {
+	for _, stream := range s.streams {
+		if err := stream.seal(); err != nil {
+			return err
+		}
+		stream.open = nil
+	}
+	return nil
+}
+
+func (s *Stream) seal() error {
+	if len(s.open) == 0 {
+		return nil
+	}
+	c, err := s.spool.store(s.open)
+	if err != nil {
+		return fmt.Errorf("keeping rows in a temporary file: %w", err)
+	}
+	s.spool.open -= c.size
+	s.chunks, s.open = append(s.chunks, c), s.open[:0]
+	return nil
+}
+
+func (s *Spool) store(data []byte) (chunk, error) {
+	c := chunk{offset: s.fileSize, size: int64(len(data))}
+	if s.held+c.size <= s.budget {
+		s.held += c.size
+		c.data = bytes.Clone(data)
+		return c, nil
+	}
+	if s.file == nil {
+		file, err := shuffle.TempFile()
+		if err != nil {
+			return c, err
+		}
+		s.file = file
+	}
+	_, err := s.file.WriteAt(data, c.offset)
+	s.fileSize += c.size
+	return c, err
+}
+
+// Chunks is the number of sealed chunks.
+func (s *Stream) Chunks() int { return len(s.chunks) }
+
+// Read appends the i'th chunk to dst.
+func (s *Stream) Read(dst []byte, i int) ([]byte, error) {
+	c := s.chunks[i]
+	if c.data != nil {
+		return append(dst, c.data...), nil
+	}
+	start := len(dst)
+	dst = append(dst, make([]byte, c.size)...)
+	if _, err := s.spool.file.ReadAt(dst[start:], c.offset); err != nil {
+		return nil, fmt.Errorf("reading rows from a temporary file: %w", err)
+	}
+	return dst, nil
+}
+
+// Close frees the spool's memory and file. It may be called again.
+func (s *Spool) Close() {
+	for _, stream := range s.streams {
+		stream.chunks, stream.open = nil, nil
+	}
+	if s.file != nil {
+		_ = s.file.Close() // nothing in it is wanted any more
+		s.file = nil
+	}
+}

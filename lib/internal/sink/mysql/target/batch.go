@@ -1,0 +1,112 @@
+package target
+
+import (
+	"bytes"
+	"slices"
+)
+
+const (
+	// statementSize is the length past which an INSERT is no faster.
+	statementSize = 128 << 10
+	// matchesPerDelete keeps a DELETE within what the server plans as index ranges.
+	matchesPerDelete = 200
+)
+
+// A batch is some rows and the SQL that stores them.
+type batch struct {
+	rows  []byte
+	count int64
+	// remove, if not empty, deletes the stored rows that these replace.
+	remove string
+	insert string
+}
+
+// An encoder checks a chunk of rows and spells it for the server. It reuses its buffers.
+type encoder struct {
+	*Row
+	chunk   []byte
+	count   int64
+	batches []batch // for INSERT
+	data    []byte  // for LOAD DATA
+
+	matchers       []matcher
+	remove, insert []byte
+}
+
+func (t *Target) newEncoder() *encoder {
+	e := &encoder{Row: t.NewRow()}
+	for _, fields := range t.replaceBy {
+		e.matchers = append(e.matchers, t.newMatcher(fields))
+	}
+	return e
+}
+
+func (e *encoder) encodeData() error {
+	e.data, e.count = e.data[:0], 0
+	for line := range bytes.Lines(e.chunk) {
+		if err := e.Parse(line); err != nil {
+			return err
+		}
+		e.data = e.target.appendLine(e.data, e.Fields)
+		e.count++
+	}
+	return nil
+}
+
+func (e *encoder) encodeBatches() error {
+	e.batches, e.count = e.batches[:0], 0
+	for rows := e.chunk; len(rows) > 0; {
+		b, err := e.nextBatch(rows)
+		if err != nil {
+			return err
+		}
+		e.batches, rows = append(e.batches, b), rows[len(b.rows):]
+		e.count += b.count
+	}
+	return nil
+}
+
+// nextBatch takes as many of the rows as suit one statement, and at least one.
+func (e *encoder) nextBatch(rows []byte) (batch, error) {
+	t := e.target
+	e.insert, e.remove = append(e.insert[:0], t.head...), e.remove[:0]
+	b, limit := batch{rows: rows[:0]}, min(statementSize, e.room)
+	for line := range bytes.Lines(rows) {
+		if err := e.Parse(line); err != nil {
+			return b, err
+		}
+		inserted, removed := len(e.insert), len(e.remove)
+		e.addRow(b.count == 0)
+		if b.count > 0 && (max(len(e.insert), len(e.remove)) > limit || e.matchers != nil && b.count == matchesPerDelete) {
+			e.insert, e.remove = e.insert[:inserted], e.remove[:removed]
+			break
+		}
+		b.rows = rows[:len(b.rows)+len(line)]
+		b.count++
+	}
+	e.insert = append(e.insert, t.tail...)
+	if b.insert = string(e.insert); len(e.remove) > 0 {
+		b.remove = t.deleteHead() + string(e.remove)
+	}
+	return b, nil
+}
+
+func (e *encoder) addRow(first bool) {
+	if !first {
+		e.insert = append(e.insert, ',')
+	}
+	e.insert = e.target.appendValues(e.insert, e.Fields)
+	for _, m := range e.matchers {
+		// To a unique key, NULL equals nothing.
+		if !slices.ContainsFunc(m, func(c comparison) bool { return isNull(e.Fields[c.index]) && c.field.inUniqueKey }) {
+			e.remove = m.append(appendOr(e.remove), e.Fields)
+		}
+	}
+}
+
+func appendOr(condition []byte) []byte {
+	if len(condition) == 0 {
+		return condition
+	}
+	return append(condition, " OR "...)
+}

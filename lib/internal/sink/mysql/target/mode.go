@@ -1,0 +1,146 @@
+package target
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/schema"
+)
+
+// Mode is the output's mode, spelt out.
+func (t *Target) Mode() sink.Mode { return cmp.Or(t.Output.Mode, sink.Insert) }
+
+// bindMode checks that the table suits the mode, and finds the fields that the mode goes by.
+func (t *Target) bindMode() error {
+	switch t.Mode() {
+	case sink.Insert:
+		return nil
+	case sink.Overwrite:
+		return t.bindOverwrite()
+	case sink.Upsert:
+		return t.bindIdentity()
+	case sink.Replace:
+		t.bindReplace()
+		return t.bindIdentity()
+	case sink.Add:
+		return cmp.Or(t.bindIdentity(), t.checkMerges())
+	}
+	return fmt.Errorf("there is no mode %q", t.Mode())
+}
+
+func (t *Target) bindOverwrite() error {
+	for _, name := range t.Output.OverwriteBy {
+		i := slices.IndexFunc(t.Output.Columns, func(c sink.Column) bool { return c.Name == name })
+		if i < 0 {
+			i = t.fieldOf(t.Table.Column(name))
+		}
+		if i < 0 {
+			return fmt.Errorf("overwrite_by names %s, which the job does not fill", name)
+		}
+		if !t.fields[i].comparable() {
+			return fmt.Errorf("overwrite_by names %s, whose type, %s, cannot be matched exactly", name, t.fields[i].column.Type)
+		}
+		t.overwriteBy = append(t.overwriteBy, i)
+	}
+	return nil
+}
+
+// keyFields returns the fields that fill a key, or nil unless the job fills all of it.
+func (t *Target) keyFields(key schema.Key) []int {
+	var fields []int
+	for _, c := range key.Columns {
+		i := t.fieldOf(c)
+		if i < 0 {
+			return nil
+		}
+		fields = append(fields, i)
+	}
+	return fields
+}
+
+// outputKey returns the fields that identify a row of the output.
+func (t *Target) outputKey() []int { return t.allFields()[:t.Output.KeyColumns] }
+
+func (t *Target) allFields() []int {
+	fields := make([]int, len(t.fields))
+	for i := range fields {
+		fields[i] = i
+	}
+	return fields
+}
+
+// withinOutputKey reports whether a table's key is made only of the output's key columns.
+func (t *Target) withinOutputKey(fields []int) bool { return slices.Max(fields) < t.Output.KeyColumns }
+
+// bindIdentity picks the unique key by which rows meet. Where that is only part of the output's
+// key, the rest must be equal too: otherwise two groups of one run would fold into one row.
+func (t *Target) bindIdentity() error {
+	for _, key := range t.Table.Keys {
+		fields := t.keyFields(key)
+		if fields == nil || t.Output.KeyColumns > 0 && !t.withinOutputKey(fields) {
+			continue
+		}
+		for _, i := range fields {
+			t.fields[i].inKey = true
+		}
+		if t.identity = fields; t.Output.KeyColumns > 0 {
+			t.identity = t.outputKey()
+		}
+		return nil
+	}
+	if t.Missing {
+		return fmt.Errorf("mode %s needs a unique key, and output %s has no group_by to make one from: create the table first",
+			t.Mode(), t.Output.Name)
+	}
+	among := t.Columns()[:cmp.Or(t.Output.KeyColumns, len(t.fields))]
+	return fmt.Errorf("mode %s needs a primary or unique key made of columns among (%s), and there is none", t.Mode(), schema.Names(among))
+}
+
+// bindReplace decides whether the server's REPLACE can be trusted with this table's keys.
+func (t *Target) bindReplace() {
+	trusted := true
+	for _, key := range t.Table.Keys {
+		fields := t.keyFields(key)
+		if fields == nil {
+			// A new id meets no stored row. What a default or an expression would meet is unknown.
+			trusted = trusted && slices.ContainsFunc(key.Columns, func(c *schema.Column) bool { return c.AutoIncrement && t.fieldOf(c) < 0 })
+			continue
+		}
+		for _, i := range fields {
+			t.fields[i].inUniqueKey = true
+		}
+		if t.withinOutputKey(fields) && len(fields) < t.Output.KeyColumns {
+			fields, trusted = t.outputKey(), false
+		}
+		t.replaceBy, trusted = append(t.replaceBy, fields), trusted && key.Exact()
+	}
+	if trusted {
+		t.replaceBy = nil
+	}
+}
+
+func (t *Target) checkMerges() error {
+	for i, f := range t.fields {
+		var err error
+		switch numeric := f.source.Type == sink.Int || f.source.Type == sink.Decimal; {
+		case slices.Contains(t.identity, i):
+			if f.source.Merge != sink.NoMerge {
+				err = errors.New("it is part of the key")
+			}
+		case f.source.Merge == sink.NoMerge:
+			err = errors.New("only sum, count, min and max can be merged")
+		case f.source.Merge == sink.Sum && f.kind != integerKind && f.kind != decimalKind:
+			err = fmt.Errorf("%s does not add exactly; use BIGINT or DECIMAL", strings.ToUpper(f.column.Type))
+		case numeric && f.textual(), f.source.Type == sink.Text && f.source.Merge != sink.Sum && !f.textual():
+			err = fmt.Errorf("%s does not order these values as the job does", strings.ToUpper(f.column.Type))
+		}
+		if err != nil {
+			return fmt.Errorf("mode add cannot merge column %s: %w", f.column.Name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package target
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A Row splits and checks one row at a time, in buffers that it reuses.
+type Row struct {
+	// Fields are those of the last row, still escaped. They borrow from it.
+	Fields [][]byte
+
+	target *Target
+	value  []byte
+	// room is the length up to which a row's literals fit in a packet.
+	room int
+}
+
+// NewRow returns a Row for one goroutine's use.
+func (t *Target) NewRow() *Row {
+	const perField, perPacket = len("_binary'-01-01',"), 1024
+	room := t.traits.MaxPacket - t.traits.MaxPacket/perPacket - perPacket - len(t.head) - len(t.tail) - perField*len(t.fields)
+	return &Row{target: t, room: room}
+}
+
+func isNull(field []byte) bool { return string(field) == `\N` }
+
+// Parse splits a line, which ends with LF, and fails unless the table would hold it exactly.
+func (r *Row) Parse(line []byte) error {
+	t := r.target
+	r.split(line)
+	if len(r.Fields) != len(t.fields) {
+		return t.fail(fmt.Errorf("row %s has %d fields, and the table takes %d", r, len(r.Fields), len(t.fields)))
+	}
+	for i := range t.fields {
+		if err := r.check(&t.fields[i], r.Fields[i]); err != nil {
+			return t.failColumn(t.fields[i].column, fmt.Errorf("%s %w, in row %s", show(r.Fields[i]), err, r))
+		}
+	}
+	if 2*len(line) > r.room && len(line)+bytes.Count(line, []byte("'")) > r.room {
+		return t.fail(fmt.Errorf("row %s has %d bytes, too many for the server's max_allowed_packet of %d", r, len(line), t.traits.MaxPacket))
+	}
+	return nil
+}
+
+func (r *Row) split(line []byte) {
+	r.Fields, line = r.Fields[:0], line[:len(line)-1]
+	for {
+		end := bytes.IndexByte(line, '\t')
+		if end < 0 {
+			r.Fields = append(r.Fields, line)
+			return
+		}
+		r.Fields, line = append(r.Fields, line[:end]), line[end+1:]
+	}
+}
+
+var (
+	errNullKey    = errors.New("cannot be part of the key")
+	errNotNull    = errors.New("is not allowed")
+	errLoneEscape = errors.New(`has a backslash that starts none of \t, \n, \r and \\`)
+)
+
+func (r *Row) check(f *field, field []byte) error {
+	switch {
+	case bytes.IndexByte(field, '\\') < 0:
+		return f.check(field)
+	case !isNull(field):
+		if !r.unescape(field) {
+			return errLoneEscape
+		}
+		return f.check(r.value)
+	case f.inKey:
+		return errNullKey
+	case !f.column.Nullable:
+		return errNotNull
+	}
+	return nil
+}
+
+// unescape puts a field's value in r.value. A field that it accepts is safe between quotes in SQL.
+func (r *Row) unescape(field []byte) bool {
+	r.value = r.value[:0]
+	for {
+		plain, rest, escaped := bytes.Cut(field, []byte(`\`))
+		r.value = append(r.value, plain...)
+		if !escaped {
+			return true
+		}
+		if len(rest) == 0 {
+			return false
+		}
+		i := strings.IndexByte(`tnr\`, rest[0])
+		if i < 0 {
+			return false
+		}
+		r.value, field = append(r.value, "\t\n\r\\"[i]), rest[1:]
+	}
+}
+
+// String shows the start of the row, for a message.
+func (r *Row) String() string {
+	const most = 6
+	if len(r.Fields) > most {
+		return strings.TrimSuffix(showAll(r.Fields[:most]), ")") + ", ...)"
+	}
+	return showAll(r.Fields)
+}
+
+func showAll(fields [][]byte) string {
+	shown := make([]string, len(fields))
+	for i, field := range fields {
+		shown[i] = show(field)
+	}
+	return "(" + strings.Join(shown, ", ") + ")"
+}
+
+func show(field []byte) string {
+	const most = 60
+	switch {
+	case isNull(field):
+		return "NULL"
+	case len(field) > most:
+		return strconv.Quote(string(field[:most])) + "..."
+	}
+	return strconv.Quote(string(field))
+}

@@ -1,0 +1,261 @@
+package target
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+)
+
+// Each of these completes a sentence that starts with the value.
+var (
+	errNotNumber     = errors.New("is not a number")
+	errRange         = errors.New("is out of range")
+	errRounded       = errors.New("would be rounded")
+	errLeadingZeros  = errors.New("would lose its leading zeros")
+	errNotTime       = errors.New("is not a time such as 2018-03-05 or 2018-03-05 14:07:09")
+	errNotClock      = errors.New("is not a time such as 14:07:09")
+	errLosesClock    = errors.New("would lose its time of day")
+	errTooLong       = errors.New("is too long")
+	errPadded        = errors.New("would be padded with zero bytes")
+	errTrailingSpace = errors.New("would lose its trailing spaces")
+	errNotUTF8       = errors.New("is not UTF-8: only a VARBINARY or BLOB column can hold it")
+	errNotMember     = errors.New("is not one of the column's values")
+)
+
+// check says why the column would not hold a value exactly, or returns nil.
+// Even in strict mode the server rounds, pads and trims without an error.
+func (f *field) check(value []byte) error {
+	switch f.kind {
+	case integerKind, decimalKind, yearKind:
+		return f.checkExactNumber(value)
+	case floatKind:
+		return f.checkFloat(value)
+	case dateKind, datetimeKind:
+		return f.checkTime(value)
+	case clockKind:
+		return f.checkClock(value, errNotClock)
+	case bytesKind:
+		return f.checkBytes(value)
+	case enumKind:
+		if !f.members[string(value)] {
+			return errNotMember
+		}
+		return nil
+	}
+	return f.checkText(value)
+}
+
+// A number is a plain decimal without the zeros that do not count.
+type number struct {
+	negative        bool
+	whole, fraction []byte
+	padded          bool // it was written with leading zeros
+}
+
+func parseNumber(value []byte) (n number, ok bool) {
+	if n.negative = len(value) > 0 && value[0] == '-'; n.negative {
+		value = value[1:]
+	}
+	end := countDigits(value)
+	n.whole, n.padded = bytes.TrimLeft(value[:end], "0"), end > 1 && value[0] == '0'
+	if end == len(value) {
+		return n, end > 0
+	}
+	places := value[end+1:]
+	n.fraction = bytes.TrimRight(places, "0")
+	return n, value[end] == '.' && len(places) > 0 && countDigits(places) == len(places)
+}
+
+func countDigits(value []byte) int {
+	for i, c := range value {
+		if c < '0' || c > '9' {
+			return i
+		}
+	}
+	return len(value)
+}
+
+// keepsZeros reports whether leading zeros are part of the value, as in a phone number. A foreign
+// program declares no types, so there the table's type decides, unless rows are matched by it.
+func (f *field) keepsZeros() bool {
+	return f.source.Type == sink.Text && (f.source.Name != "" || f.inKey)
+}
+
+func (f *field) checkExactNumber(value []byte) error {
+	n, ok := parseNumber(value)
+	switch {
+	case !ok:
+		return errNotNumber
+	case n.padded && f.keepsZeros():
+		return errLeadingZeros
+	case len(n.fraction) > 0 && (f.kind != decimalKind || len(n.fraction) > f.column.Scale):
+		return errRounded
+	case !f.inRange(n):
+		return errRange
+	}
+	return nil
+}
+
+func (f *field) inRange(n number) bool {
+	if n.negative && f.unsigned {
+		return false
+	}
+	if f.kind == decimalKind {
+		return len(n.whole) <= f.column.Precision-f.column.Scale
+	}
+	var size uint64
+	for _, c := range n.whole {
+		digit := uint64(c - '0')
+		if size > (math.MaxUint64-digit)/10 {
+			return false
+		}
+		size = 10*size + digit
+	}
+	switch {
+	case f.kind == yearKind: // the server reads 18 as 2018
+		return !n.negative && 1901 <= size && size <= 2155
+	case f.unsigned:
+		return size <= math.MaxUint64>>(64-f.bits)
+	case n.negative:
+		return size <= 1<<(f.bits-1)
+	}
+	return size < 1<<(f.bits-1)
+}
+
+// checkFloat accepts a number that reads back from the column with the same digits.
+func (f *field) checkFloat(value []byte) error {
+	mantissa, scientific := value, false
+	if i := bytes.IndexAny(value, "eE"); i >= 0 {
+		mantissa, scientific = value[:i], true
+	}
+	bits, sureDigits := 64, 15
+	if f.column.Type == "float" {
+		bits, sureDigits = 32, 6
+	}
+	n, ok := parseNumber(mantissa)
+	switch {
+	case !ok:
+		return errNotNumber
+	case n.padded && f.keepsZeros():
+		return errLeadingZeros
+	case f.column.Scale >= 0 && (scientific || len(n.fraction) > f.column.Scale):
+		return errRounded
+	case !scientific && len(n.whole)+len(n.fraction) <= sureDigits:
+		return nil
+	}
+	stored, err := strconv.ParseFloat(string(value), bits)
+	if errors.Is(err, strconv.ErrRange) {
+		return errRange
+	} else if err != nil {
+		return errNotNumber
+	}
+	if !readsBack(value, stored, bits, sureDigits) {
+		return errRounded
+	}
+	return nil
+}
+
+// readsBack compares a number with what the server shows: the shortest digits of a DOUBLE, and six of a FLOAT.
+func readsBack(value []byte, stored float64, bits, sureDigits int) bool {
+	places := -1
+	if bits == 32 {
+		places = sureDigits - 1
+	}
+	given, ok := new(big.Rat).SetString(string(value))
+	shown, _ := new(big.Rat).SetString(strconv.FormatFloat(stored, 'e', places, bits))
+	return ok && given.Cmp(shown) == 0
+}
+
+// hasShape reports whether value starts like a pattern in which 0 stands for any digit.
+func hasShape(value []byte, pattern string) bool {
+	if len(value) < len(pattern) {
+		return false
+	}
+	for i := range len(pattern) {
+		if c := value[i]; c != pattern[i] && (pattern[i] != '0' || c < '0' || c > '9') {
+			return false
+		}
+	}
+	return true
+}
+
+// checkTime allows only the spellings that the server cannot misread. It refuses 30 February itself.
+func (f *field) checkTime(value []byte) error {
+	const date = "0000-00-00"
+	if f.suffix != "" {
+		var whole [32]byte
+		value = append(append(whole[:0], value...), f.suffix...)
+	}
+	if !hasShape(value, date) {
+		return errNotTime
+	}
+	switch clock := value[len(date):]; {
+	case len(clock) == 0:
+		return nil
+	case clock[0] != ' ' && clock[0] != 'T':
+		return errNotTime
+	case f.kind == dateKind && len(bytes.Trim(clock[1:], "0:.")) > 0:
+		return errLosesClock
+	default:
+		return f.checkClock(clock[1:], errNotTime)
+	}
+}
+
+func (f *field) checkClock(value []byte, malformed error) error {
+	const minutes = "00:00:"
+	if !hasShape(value, minutes+"00") {
+		return malformed
+	}
+	seconds, ok := parseNumber(value[len(minutes):])
+	if !ok {
+		return malformed
+	}
+	if len(seconds.fraction) > max(f.column.Scale, 0) {
+		return errRounded
+	}
+	return nil
+}
+
+func (f *field) checkBytes(value []byte) error {
+	switch size := int64(len(value)); {
+	case size > f.column.Length:
+		return errTooLong
+	case size < f.column.Length && f.column.Type == "binary":
+		return errPadded
+	}
+	return nil
+}
+
+// checkText leaves character sets other than UTF-8 and ASCII to the server, which refuses what they lack.
+func (f *field) checkText(value []byte) error {
+	var widest byte
+	for _, c := range value {
+		widest = max(widest, c)
+	}
+	c := f.column
+	switch {
+	case widest >= utf8.RuneSelf && !utf8.Valid(value):
+		return errNotUTF8
+	case widest >= utf8.RuneSelf && c.Charset == "ascii", widest >= 0xF0 && (c.Charset == "utf8mb3" || c.Charset == "utf8"):
+		return fmt.Errorf("has a character that %s lacks: use utf8mb4", c.Charset)
+	case f.kind == parsedKind:
+		return nil
+	case int64(len(value)) > c.Length && f.tooLong(value):
+		return errTooLong
+	case c.Type == "char" && bytes.HasSuffix(value, []byte(" ")):
+		return errTrailingSpace
+	}
+	return nil
+}
+
+// tooLong judges a value that has more bytes than the column's length. The TEXT types count bytes.
+func (f *field) tooLong(value []byte) bool {
+	return strings.HasSuffix(f.column.Type, "text") && f.raw() || int64(utf8.RuneCount(value)) > f.column.Length
+}
