@@ -62,7 +62,7 @@ func ForFile(name string) (*Codec, error) {
 // ForOutput returns the codec that a job asks for its output, or nil for none.
 func ForOutput(props streaming.Properties) (*Codec, error) {
 	const setting = "mapreduce.output.fileoutputformat.compress"
-	if !strings.EqualFold(strings.TrimSpace(props.Get(setting)), "true") {
+	if !props.Bool(setting, false) {
 		return nil, nil
 	}
 	class := strings.TrimSpace(props.Get(setting + ".codec"))

@@ -32,7 +32,7 @@ func (d *decompressor) run(c *codec.Codec) error {
 	if err != nil {
 		return err
 	}
-	defer plain.Close() //nolint:errcheck // Read has reported every fault
+	defer plain.Close()
 	for err == nil {
 		block := blocks.Get().(*[blockSize]byte)
 		// Not io.ReadFull, which makes a clean end look like a truncated file.

@@ -26,10 +26,12 @@ type File struct {
 	path  string
 	codec *codec.Codec
 	lines *lineIndex
+
+	sequential bool
 }
 
-// Splittable reports whether the file can be read from the middle.
-func (f File) Splittable() bool { return f.codec == nil }
+// Splittable reports whether the file can be read from the middle at no extra cost.
+func (f File) Splittable() bool { return f.codec == nil && !f.sequential }
 
 const recursiveProperty = "mapreduce.input.fileinputformat.input.dir.recursive"
 
@@ -37,7 +39,7 @@ const recursiveProperty = "mapreduce.input.fileinputformat.input.dir.recursive"
 // list of paths or globs. A folder stands for its files, except those whose
 // names begin with _ or a dot. A file that is named twice is listed twice.
 func List(r *store.Resolver, patterns []string, props streaming.Properties) ([]File, error) {
-	l := lister{recursive: strings.EqualFold(strings.TrimSpace(props.Get(recursiveProperty)), "true")}
+	l := lister{recursive: props.Bool(recursiveProperty, false)}
 	for _, list := range patterns {
 		for _, pattern := range splitList(list) {
 			if err := l.addPattern(r, pattern); err != nil {
@@ -88,7 +90,7 @@ func (e entry) file(rel string) (File, error) {
 	c, err := codec.ForFile(e.name)
 	return File{
 		URI: e.fs.URI(e.path), Name: e.name, Rel: rel, Size: e.info.Size, BlockSize: e.info.BlockSize,
-		fs: e.fs, path: e.path, codec: c, lines: new(lineIndex),
+		fs: e.fs, path: e.path, codec: c, lines: new(lineIndex), sequential: e.info.Sequential,
 	}, err
 }
 

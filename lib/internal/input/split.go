@@ -42,7 +42,7 @@ func LineSplits(file File, n int) ([]Split, error) {
 	if file.Size == 0 {
 		return nil, nil
 	}
-	if !file.Splittable() {
+	if file.codec != nil {
 		return []Split{file.Whole()}, nil
 	}
 	var splits []Split
@@ -60,23 +60,30 @@ func LineSplits(file File, n int) ([]Split, error) {
 	return append(splits, Split{file, start, file.Size - 1 - start}), err
 }
 
-// Open starts reading the split. The caller closes the Reader.
-func (s Split) Open() (*Reader, error) {
-	if s.Start > 0 && !s.File.Splittable() {
-		return nil, fmt.Errorf("%s: a compressed file cannot be read from the middle", s.File.Name)
+// OpenAt reads the file's bytes from offset on, decompressed and otherwise as they are.
+func (f File) OpenAt(offset int64) (io.ReadCloser, error) {
+	if offset > 0 && f.codec != nil {
+		return nil, fmt.Errorf("%s: a compressed file cannot be read from the middle", f.Name)
 	}
-	file, err := s.File.fs.Open(s.File.path, s.Start)
+	stored, err := f.fs.Open(f.path, offset)
+	if err != nil || f.codec == nil {
+		return stored, err
+	}
+	return decompress(stored, f.codec), nil
+}
+
+// Open starts reading the split's lines. The caller closes the Reader.
+func (s Split) Open() (*Reader, error) {
+	file, err := s.File.OpenAt(s.Start)
 	if err != nil {
 		return nil, err
 	}
-	if !s.File.Splittable() {
-		ahead := decompress(file, s.File.codec)
-		r := NewReader(ahead)
-		r.closer, r.consumed = ahead, ahead.consumed.Load
-		return r, nil
-	}
 	r := NewReader(file)
 	r.closer, r.offset, r.midLine = file, s.Start, s.Start > 0
+	if d, ok := file.(*decompressor); ok {
+		r.consumed = d.consumed.Load
+		return r, nil
+	}
 	r.minSize = min(s.Start+s.Length, s.File.Size)
 	r.consumed = func() int64 { return min(r.offset-s.Start, s.Length) }
 	// A named pipe's size says nothing, so a whole file is read to its real end.

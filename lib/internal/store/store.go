@@ -37,6 +37,8 @@ type Info struct {
 	Size      int64
 	BlockSize int64 // 0 where the file system does not tell
 	Dir       bool
+	// Sequential means that Open reaches an offset only by reading up to it.
+	Sequential bool
 }
 
 // temporary names a folder of unfinished files. Hadoop's readers skip it.

@@ -151,6 +151,16 @@ func (d *Dir) markSuccess() error {
 	return d.fs.Put(last, d.path)
 }
 
+// Abandon ends a failed job as Hadoop does: the files of promoted attempts
+// stay, without _SUCCESS.
+func (d *Dir) Abandon() error {
+	if d.ended {
+		return nil
+	}
+	d.ended = true
+	return errors.Join(d.Deliver(), os.RemoveAll(d.scratch))
+}
+
 // Abort removes all that was written, and the folder that Create made. After a
 // Commit it does nothing, so it can be deferred.
 func (d *Dir) Abort() error {

@@ -164,7 +164,7 @@ func compressInPlace(path, temporary string, encoder codec.Encoder) error {
 	if err != nil {
 		return err
 	}
-	defer plain.Close() //nolint:errcheck // only read
+	defer plain.Close()
 	compressed, err := createStream(temporary, encoder)
 	if err != nil {
 		return err
