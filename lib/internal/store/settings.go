@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"net"
 	"os"
 	"os/user"
@@ -37,7 +36,9 @@ func loadSettings(job streaming.Properties) (settings, error) {
 			}
 		}
 	}
-	maps.Copy(s.all, job)
+	for name, value := range job {
+		s.all[name] = cmp.Or(value, s.all[name]) // Hadoop drops an empty value
+	}
 	return s, nil
 }
 
