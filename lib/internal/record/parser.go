@@ -1,0 +1,176 @@
+package record
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"golang.org/x/text/encoding"
+)
+
+const byteOrderMark = "\ufeff"
+
+var errUTF16 = errors.New("the text is UTF-16, which Hadoop cannot split into lines; " +
+	"convert it first, as with: iconv -f UTF-16 -t UTF-8")
+
+// A Parser reads consecutive lines of one file. It is for one goroutine.
+type Parser struct {
+	format *Format
+	layout
+	converter *Converter
+	splitter  splitter
+	plain     *plainReader // nil if no line can be plain
+	names     *nameFilter  // nil if a header could never pass for a record
+	matcher   *matcher     // nil without a pattern
+
+	titleLeft int // lines to go until the header is past
+	line      []byte
+}
+
+// NewParser returns a Parser for a file that starts with the lines in head.
+// The first line given to Parse will be the one after skipped of those. Parsers
+// with the same head agree on every line, wherever they start.
+func NewParser(f *Format, head [][]byte, skipped int) (*Parser, error) {
+	if len(head) > 0 && (isUTF16(head[0]) || hasUTF16Mark(head[0]) && f.Encoding != encoding.Nop) {
+		return nil, errUTF16
+	}
+	if f.Pattern != nil {
+		return &Parser{format: f, converter: NewConverter(f), matcher: newMatcher(f)}, nil
+	}
+	l, err := settle(f, head)
+	if err != nil {
+		return nil, err
+	}
+	p := newParser(f, l)
+	p.plain = newPlainReader(f, l)
+	p.titleLeft = max(0, l.dataStart-skipped)
+	return p, nil
+}
+
+func newParser(f *Format, l *layout) *Parser {
+	return &Parser{
+		format: f, layout: *l, converter: NewConverter(f),
+		splitter: newSplitter(f, l.delimiter), names: newNameFilter(f, l),
+	}
+}
+
+// Parse reads the next line into the columns' slots in values. For a line that
+// is not a record it returns ErrNotData, ErrUnmatched or a *BadRecord. Any other
+// error means that the rest of the file cannot be trusted.
+func (p *Parser) Parse(line []byte, values []Value) error {
+	if p.titleLeft > 0 {
+		p.titleLeft--
+		return ErrNotData
+	}
+	p.line = line
+	// A line with quotes tends to follow another.
+	if p.plain != nil && !p.splitter.sawQuote && p.parsePlain(line, values) {
+		return nil
+	}
+	return p.parseAny(line, values)
+}
+
+// Line returns the last record's line in UTF-8, without a byte-order mark.
+func (p *Parser) Line() []byte { return p.line }
+
+func (p *Parser) parseAny(raw []byte, values []Value) error {
+	if hasUTF16Mark(raw) && isUTF16(raw) {
+		return errUTF16
+	}
+	p.line = p.converter.Decode(bytes.TrimPrefix(raw, []byte(byteOrderMark)))
+	var err error
+	if p.matcher != nil {
+		err = p.parseMatch(values)
+	} else {
+		err = p.parseFields(values)
+	}
+	if err == nil && p.format.WholeLine && p.converter.decoder != nil && p.converter.checkText(p.line) != nil {
+		return &BadRecord{Cause: "the line " + errUndecodable.Error()}
+	}
+	return err
+}
+
+func (p *Parser) parseFields(values []Value) error {
+	fields, err := p.splitter.split(p.line)
+	if err != nil {
+		return p.explain(err)
+	}
+	if filledWidth(fields) == 0 {
+		return ErrNotData
+	}
+	if err = p.checkWidth(fields); err == nil {
+		err = p.converter.Convert(p.columns, fields, values)
+	}
+	if err == nil && !p.names.mayHoldAny(fields) {
+		return nil
+	}
+	if verdict := p.laterHeader(fields, err != nil); verdict != nil {
+		return verdict
+	}
+	return p.explain(err)
+}
+
+func (p *Parser) checkWidth(fields []Field) error {
+	n := len(fields)
+	var want string
+	switch {
+	case n == p.usual:
+		return nil
+	case n < p.least && p.open:
+		want = fmt.Sprintf("at least %d are needed", p.least)
+	case n < p.least:
+		want = fmt.Sprintf("%d are needed", p.least)
+	case !p.open && filledWidth(fields) > p.most:
+		want = fmt.Sprintf(`%d are expected; a last column "..." allows more`, p.most)
+	case n < p.usual && p.format.Delimiter == "" && (n == 1 || p.otherDelimiter() != ""):
+		want = fmt.Sprintf("the file's first lines have %d; set delimiter if that is right", p.usual)
+	default:
+		return nil
+	}
+	return &BadRecord{Cause: fmt.Sprintf("the line has %s separated by %s, where %s", countFields(n), describe(p.delimiter), want)}
+}
+
+func countFields(n int) string {
+	if n == 1 {
+		return "1 field"
+	}
+	return fmt.Sprintf("%d fields", n)
+}
+
+// otherDelimiter returns one that would give the line the usual number of fields, or "".
+func (p *Parser) otherDelimiter() string {
+	for _, d := range delimiters {
+		if d != p.delimiter && p.usual > 1 && bytes.Count(p.line, []byte(d)) == p.usual-1 {
+			return d
+		}
+	}
+	return ""
+}
+
+// explain adds to a bad record what the rest of the file suggests about it.
+func (p *Parser) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	bad, ok := errors.AsType[*BadRecord](err)
+	if !ok {
+		return err
+	}
+	switch other := p.otherDelimiter(); {
+	case other != "" && bad.Column == 0:
+		bad.Cause += fmt.Sprintf(". It seems to be separated by %s, but a file or a pipe can have only one delimiter", describe(other))
+	case p.header == nil && p.format.Header == MaybeHeader && bytes.Equal(p.line, p.firstLine):
+		bad.Cause += ". If this is a title above the header, set header = true; if it is the header, it must spell the declared columns"
+	}
+	return bad
+}
+
+func hasUTF16Mark(line []byte) bool {
+	return hasPrefix(line, "\xff\xfe") || hasPrefix(line, "\xfe\xff")
+}
+
+// isUTF16 recognises a line of UTF-16 by the zero bytes in its ASCII characters.
+func isUTF16(line []byte) bool {
+	zeros := bytes.Count(line, []byte{0})
+	return hasUTF16Mark(line) && zeros > 0 || zeros >= 4 && zeros >= len(line)/2 && !bytes.Contains(line, []byte{0, 0})
+}
