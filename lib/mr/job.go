@@ -124,6 +124,8 @@ func checkOutputs(outputs []*sink.Output) error {
 			return fmt.Errorf("two outputs are named %s", out.Name)
 		case strings.Count(out.Name, "{") != strings.Count(out.Name, "}"):
 			return fmt.Errorf("output %s: its braces do not pair up", out.Name)
+		case strings.Contains(out.Name, "}{"):
+			return fmt.Errorf("output %s: put a character between its parts, or two names could become one", out.Name)
 		case out.KeyColumns < 0 || len(out.Columns) > 0 && out.KeyColumns > len(out.Columns):
 			return fmt.Errorf("output %s has %d columns, so %d cannot be its key", out.Name, len(out.Columns), out.KeyColumns)
 		}

@@ -1,10 +1,10 @@
 package mr
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
+	"github.com/switchyard/switchyard/lib/internal/record"
 	"github.com/switchyard/switchyard/lib/internal/task"
 	"github.com/switchyard/switchyard/lib/internal/tuple"
 )
@@ -26,9 +26,10 @@ type Mapper struct {
 	State any
 	Task
 
-	task *task.Map
-	pair Pair
-	err  error
+	task  *task.Map
+	pair  Pair
+	clock record.Clock
+	err   error
 }
 
 func (j *Job) newMapper(t *task.Map) task.Mapper {
@@ -96,20 +97,6 @@ func (m *Mapper) Head() (lines []byte, before int, err error) {
 // reason. Past the job's MaxBadRecords, that fails the job.
 func (*Mapper) Skip(format string, args ...any) error {
 	return task.BadRecord(fmt.Sprintf(format, args...))
-}
-
-// Split cuts line at each separator into fields, and reports whether there
-// were exactly len(fields) of them.
-func Split(fields [][]byte, line []byte, separator byte) bool {
-	for i := range fields {
-		end := bytes.IndexByte(line, separator)
-		if end < 0 {
-			fields[i] = line
-			return i == len(fields)-1
-		}
-		fields[i], line = line[:end:end], line[end+1:]
-	}
-	return false
 }
 
 // A Pair is a key and a value on their way to Reduce. Give it key fields, then

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/files"
@@ -43,8 +44,8 @@ func planOutputs(outputs []*Output) []outputPlan {
 }
 
 // Row starts a row of one of the job's outputs; a Group builds one at a time.
-// If the output's name has {parts}, nameParts fills them in order. They are
-// escaped, so data cannot leave the output folder or make two names one.
+// If the output's name has {parts}, nameParts fills them in order, with nil for
+// NULL. They are escaped, so data cannot leave the output or make two names one.
 func (g *Group) Row(out *Output, nameParts ...[]byte) *Row {
 	r := &g.row
 	if r.rows != nil {
@@ -74,7 +75,16 @@ func (g *Group) fillName(plan *outputPlan, parts [][]byte) []byte {
 	}
 	g.name = append(g.name[:0], plan.literals[0]...)
 	for i, part := range parts {
-		g.name = append(files.AppendNamePart(g.name, part), plan.literals[i+1]...)
+		following := plan.literals[i+1]
+		switch next, _ := utf8.DecodeRuneInString(following); {
+		case part == nil:
+			g.name = append(g.name, files.NullNamePart...)
+		case i+1 < len(parts) && !strings.Contains(following, "/"):
+			g.name = files.AppendNamePartBefore(g.name, part, next)
+		default:
+			g.name = files.AppendNamePart(g.name, part)
+		}
+		g.name = append(g.name, following...)
 	}
 	return g.name
 }

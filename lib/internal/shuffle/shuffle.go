@@ -73,6 +73,11 @@ func New(config Config) *Shuffle {
 // Spilled returns how many bytes have gone to temporary files.
 func (s *Shuffle) Spilled() int64 { return s.spilled.Load() }
 
+// Full reports whether the next run or two would go to disk.
+func (s *Shuffle) Full() bool {
+	return s.spare.Load() < 2*int64(s.bufferSize) && s.Size() > 0
+}
+
 // Size returns the bytes held in runs: with all writers closed, the sum of
 // every span's Size.
 func (s *Shuffle) Size() int64 {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"runtime/debug"
 	"slices"
 
@@ -83,6 +84,23 @@ func (j *Job) AllOutputs() []*sink.Output {
 		return j.Outputs
 	}
 	return append(slices.Clip(j.Outputs), Rejects)
+}
+
+// Shape is a checksum by which a reducer notices another job's mapper. It leaves
+// out names, which a property given to just one of them may change. It is 0
+// where a foreign program does the work.
+func (j *Job) Shape() uint32 {
+	if j.NewMapper == nil {
+		return 0
+	}
+	shape := []byte{byte(len(j.Inputs))}
+	for _, out := range j.Outputs {
+		shape = append(shape, byte(len(out.Columns)))
+		for _, column := range out.Columns {
+			shape = append(shape, byte(column.Type), byte(column.Scale))
+		}
+	}
+	return crc32.ChecksumIEEE(shape)
 }
 
 // NewShuffle returns a shuffle that partitions pairs as Hadoop would their

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"sync/atomic"
 
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
@@ -39,35 +38,9 @@ type Origin struct {
 	Head func() (Head, error)
 }
 
-// A Head is the first lines of a file: all that start in its first HeadSize bytes.
-type Head struct {
-	Lines []byte
-	// Before is how many of them come before the task's first line.
-	Before int
-}
-
-// HeadSize is how much of a file decides how all of it is read.
-const HeadSize = 64 << 10
-
-// ReadHead copies blocks of lines until it has a head. It returns all that it
-// read as well, which starts with the head.
-func ReadHead(next func() ([]byte, error)) (head, read []byte, err error) {
-	for len(read) < HeadSize {
-		block, err := next()
-		if errors.Is(err, io.EOF) {
-			return read, read, nil
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		read = append(read, block...)
-	}
-	return read[:HeadSize+bytes.IndexByte(read[HeadSize-1:], '\n')], read, nil
-}
-
-// Run maps the blocks of whole lines that feed passes to its argument.
-func (m *Map) Run(feed func(mapBlock func([]byte) error) error) error {
-	m.mapper = m.Job.NewMapper(m)
+// run maps the blocks of whole lines that feed passes to its argument.
+func (m *Map) run(feed func(mapBlock func([]byte) error) error) error {
+	m.mapper, m.line = m.Job.NewMapper(m), 0
 	if err := Guard(m.mapper.Setup); err != nil {
 		return fmt.Errorf("%s: %w", m.Origin.Name, err)
 	}
@@ -77,14 +50,8 @@ func (m *Map) Run(feed func(mapBlock func([]byte) error) error) error {
 	if err := Guard(m.mapper.Cleanup); err != nil {
 		return fmt.Errorf("%s: %w", m.Origin.Name, err)
 	}
-	m.Tally.Read = m.line
+	m.Tally.Read += m.line
 	return m.Out.Err()
-}
-
-// AtNextLine gives an error the place of the line that was about to be read.
-func (m *Map) AtNextLine(err error) error {
-	m.line++
-	return m.atLine(err)
 }
 
 func (m *Map) mapBlock(block []byte) error {

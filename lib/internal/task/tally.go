@@ -1,6 +1,11 @@
 package task
 
-import "github.com/switchyard/switchyard/lib/internal/sink"
+import (
+	"fmt"
+	"io"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+)
 
 // CounterGroup holds the counters that every job has.
 const CounterGroup = "Switchyard"
@@ -38,4 +43,10 @@ func (t Tally) Report(counter func(group, name string, n int64)) {
 	counter(CounterGroup, "Records filtered", t.Filtered)
 	counter(CounterGroup, "Records rejected", t.Rejected)
 	counter(CounterGroup, "Headers and blanks", t.NotData)
+}
+
+// Summarize prints the tally as a sum that balances.
+func (t Tally) Summarize(w io.Writer, job string) {
+	fmt.Fprintf(w, "%s: %d records read = %d used + %d filtered + %d rejected + %d headers and blanks\n",
+		job, t.Read, t.Used(), t.Filtered, t.Rejected, t.NotData)
 }

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+)
+
+// In a help page, a line that starts with "T " is for the three commands only,
+// and one with "G " for a Go job's own program, whose name replaces PROGRAM.
+
+const commonHelp = `T   -job JOB          calls, logins, evidence, or a path ending in .toml
+  -D NAME=VALUE     a job property; may be repeated
+`
+
+const destinationHelp = `  -output DIR       a new local folder or hdfs:// URI, for the files NAME-r-00000
+  -mysql FILE       an option file with a [client] section; outputs go to tables
+  -run-id ID        names the load, so that running it again changes nothing
+`
+
+const mapperHelp = `Reads records on stdin, and prints lines of key, tab, value for the reducer.
+
+T   cat calls.tsv | mapper -job calls | sort | reducer -job calls -output out
+G   cat input.txt | PROGRAM mapper | sort | PROGRAM reducer -output out
+
+` + commonHelp + `  -source NAME      which of the job's inputs stdin is, in a pipe
+T   -exec COMMAND     run a program in any language as the map step
+  -memory SIZE      the memory budget (default 192M)
+  -version          print the version
+`
+
+const reducerHelp = `Reads the mapper's lines on stdin, and sends each row to its file or table, once.
+
+T   cat calls.tsv | mapper -job calls | sort | reducer -job calls -mysql db.cnf
+G   cat input.txt | PROGRAM mapper | sort | PROGRAM reducer -mysql db.cnf
+
+` + commonHelp + destinationHelp + `T   -exec COMMAND     run a program that prints name, tab, fields as the reduce step
+  -check            with -mysql: check the tables, show the plan, change nothing
+  -runs             with -mysql: list recent loads
+  -memory SIZE      the memory budget (default 192M)
+  -version          print the version
+
+Without -output, files go to the job's own output under Hadoop, and in a pipe
+to stdout as name, tab, fields.
+`
+
+const localrunHelp = `Runs a MapReduce job on this machine, with a real sort and shuffle.
+
+T   localrun -job calls -input calls.tsv -output out
+T   localrun -input logs -output out -mapper 'cut -f1' -reducer 'uniq -c'
+G   PROGRAM local -input input.txt -output out
+
+` + commonHelp + `  -input PATH       a file, folder, glob or hdfs:// URI; may be repeated
+` + destinationHelp + `  -numReduceTasks N the number of reducers (default 1)
+  -memory SIZE      the memory budget (default 1G); the rest spills to $TMPDIR
+  -chaos SEED       split, reorder and retry as a cluster might
+  -print-hadoop     print the command that runs this job on Hadoop
+  -version          print the version
+T 
+T Without -job, it takes the options of hadoop jar hadoop-streaming.jar: -mapper,
+T -reducer, -combiner, -files, -archives, -cmdenv, -partitioner and the rest.
+`
+
+const programHelp = `A MapReduce job, built on Switchyard.
+
+  PROGRAM local -input input.txt -output out
+
+  local     run the job on this machine
+  hadoop    print the command that runs it on Hadoop; takes the flags of local
+  mapper    be its map step, under Hadoop Streaming or in a pipe
+  reducer   be its reduce step
+
+Each takes -h.
+`
+
+func (p *Program) printHelp(command string) {
+	page := programHelp
+	switch command {
+	case "mapper":
+		page = mapperHelp
+	case "reducer":
+		page = reducerHelp
+	case "localrun", "local", "hadoop":
+		page = localrunHelp
+	}
+	shown, hidden := "T ", "G "
+	if p.Job != nil {
+		shown, hidden = hidden, shown
+	}
+	for line := range strings.Lines(page) {
+		if !strings.HasPrefix(line, hidden) {
+			fmt.Fprint(p.Stdout, strings.ReplaceAll(strings.TrimPrefix(line, shown), "PROGRAM", p.Name))
+		}
+	}
+}

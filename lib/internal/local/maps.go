@@ -1,0 +1,144 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/switchyard/switchyard/lib/internal/shuffle"
+	"github.com/switchyard/switchyard/lib/internal/task"
+)
+
+// A mapPhase deals pieces out to workers, in order.
+//
+// After a failure, earlier pieces still run to their end, so that the error
+// shown is always that of the first bad record.
+type mapPhase struct {
+	*Run
+	pieces   []piece
+	pairs    *shuffle.Shuffle
+	next     atomic.Int64
+	rejected atomic.Int64
+
+	mu       sync.Mutex
+	failedAt atomic.Int64 // the first piece that failed; len(pieces) if none has
+	failure  error
+}
+
+var errAfterFailure = errors.New("an earlier map task failed")
+
+func (r *Run) mapAll(ctx context.Context, pieces []piece, pairs *shuffle.Shuffle) error {
+	var total int64
+	for _, p := range pieces {
+		total += p.split.Length
+	}
+	r.meter.Phase("map", total)
+	phase := &mapPhase{Run: r, pieces: pieces, pairs: pairs}
+	phase.failedAt.Store(int64(len(pieces)))
+	workers := pairs.Writers
+	if r.Chaos != nil {
+		workers = 1 // so that a seed always gives the same day
+	}
+	var group sync.WaitGroup
+	for range workers {
+		group.Go(func() { phase.work(ctx) })
+	}
+	group.Wait()
+	return cmp.Or(context.Cause(ctx), phase.failure)
+}
+
+// work runs tasks into one writer, so that they combine with each other.
+func (p *mapPhase) work(ctx context.Context) {
+	out := p.Job.NewWriter(p.pairs)
+	for i := p.next.Add(1) - 1; i < p.failedAt.Load(); i = p.next.Add(1) - 1 {
+		if p.Chaos != nil {
+			p.fail(i, p.runUnsettled(ctx, i))
+		} else {
+			p.fail(i, p.runTask(ctx, i, out))
+		}
+	}
+	if p.failedAt.Load() < int64(len(p.pieces)) {
+		out.Discard()
+	} else if err := task.Guard(out.Close); err != nil {
+		p.fail(0, err)
+	}
+}
+
+func (p *mapPhase) fail(piece int64, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err != nil && piece < p.failedAt.Load() {
+		p.failedAt.Store(piece)
+		p.failure = err
+	}
+}
+
+func (p *mapPhase) runTask(ctx context.Context, i int64, out *shuffle.Writer) error {
+	m := &task.Map{Job: p.Job, Properties: p.Properties, Out: out, Rejected: &p.rejected}
+	if err := p.attempt(ctx, i, m); err != nil {
+		return err
+	}
+	p.Counters.Merge(&m.Counters)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.Tally.Add(m.Tally)
+	return nil
+}
+
+// runUnsettled runs a task as on a cluster: with a writer of its own, perhaps
+// after an attempt whose work is lost.
+func (p *mapPhase) runUnsettled(ctx context.Context, i int64) error {
+	if p.pieces[i].retried {
+		lost := &task.Map{Job: p.Job, Properties: p.Properties, Out: p.Job.NewWriter(p.pairs), Rejected: new(atomic.Int64)}
+		err := p.attempt(ctx, i, lost)
+		if lost.Out.Discard(); err != nil {
+			return err
+		}
+	}
+	out := p.Job.NewWriter(p.pairs)
+	if p.pieces[i].uncombined {
+		out.Combine = nil
+	}
+	if err := p.runTask(ctx, i, out); err != nil {
+		out.Discard()
+		return err
+	}
+	return task.Guard(out.Close)
+}
+
+func (p *mapPhase) attempt(ctx context.Context, i int64, m *task.Map) error {
+	piece := p.pieces[i]
+	m.Input = piece.input
+	stillWanted := func() error {
+		if i > p.failedAt.Load() {
+			return errAfterFailure
+		}
+		return nil
+	}
+	if source := p.Job.Inputs[piece.input].Source; source != nil {
+		return m.RunRange(ctx, source, piece.keyRange, stillWanted)
+	}
+	name := piece.split.File.Name
+	reader, err := piece.split.Open()
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	defer reader.Close()
+	feed := task.NewFeed(reader)
+	m.Origin = task.Origin{File: name, Name: name, LinesBefore: piece.split.LinesBefore, Head: task.HeadOf(piece.split)}
+	if piece.split.Start == 0 && piece.split.Length == piece.split.File.Size {
+		// The split is the whole file, which need not be opened twice.
+		head, _ := feed.Head()
+		m.Origin.Head = func() (task.Head, error) { return task.Head{Lines: head}, nil }
+	}
+	var shown int64
+	return m.RunFeed(ctx, feed, func() error {
+		consumed := reader.Consumed()
+		p.meter.Add(consumed - shown)
+		shown = consumed
+		return stillWanted()
+	})
+}

@@ -1,0 +1,79 @@
+// Package stdio runs a job's steps as Hadoop Streaming executables, over stdin
+// and stdout: inside a Hadoop task, or in a shell pipe.
+package stdio
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/switchyard/switchyard/lib/internal/deliver"
+	"github.com/switchyard/switchyard/lib/internal/streaming"
+	"github.com/switchyard/switchyard/lib/internal/task"
+)
+
+// A Step is one run of the mapper or the reducer.
+type Step struct {
+	Job        *task.Job
+	Properties streaming.Properties
+	// InTask means that Hadoop, or localrun in its place, started this process.
+	InTask bool
+	Memory int64
+	// Source is the mapper's -source.
+	Source string
+	deliver.Destination
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	status atomic.Value
+}
+
+// Report sends counters to Hadoop. A person at a terminal is spared them.
+func (s *Step) Report(counters *streaming.Counters) {
+	if f, ok := s.Stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		return
+	}
+	reporter := streaming.NewReporter(s.Stderr)
+	for _, c := range counters.All() {
+		reporter.Counter(c.Group, c.Name, c.Value)
+	}
+}
+
+// Status tells Hadoop what the step is doing.
+func (s *Step) Status(text string) {
+	if s.status.Swap(text) != text && s.InTask {
+		streaming.NewReporter(s.Stderr).Status(text)
+	}
+}
+
+// Heartbeat repeats the status until stop is called, so that Hadoop does not
+// take a step that neither reads nor prints for dead.
+func (s *Step) Heartbeat() (stop func()) {
+	if !s.InTask {
+		return func() {}
+	}
+	interval := 5 * time.Second
+	if timeout, _ := s.Properties.Int("mapreduce.task.timeout", 0); timeout > 0 {
+		interval = min(interval, time.Duration(timeout)*time.Millisecond/8)
+	}
+	ticker, stopped := time.NewTicker(interval), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				streaming.NewReporter(s.Stderr).Status(fmt.Sprint(s.status.Load()))
+			case stopped <- struct{}{}:
+				return
+			}
+		}
+	}()
+	return func() {
+		ticker.Stop()
+		<-stopped
+	}
+}

@@ -1,0 +1,134 @@
+package task
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/switchyard/switchyard/lib/internal/input"
+)
+
+// A Head is the first lines of a file: all that start in its first 64 KiB.
+type Head struct {
+	Lines []byte
+	// Before is how many of them come before the task's first line.
+	Before int
+}
+
+const headSize = 64 << 10
+
+// A Feed reads blocks of lines, and can look at their head first.
+type Feed struct {
+	reader  *input.Reader
+	started bool
+	ahead   []byte // read for the head, and yet to be mapped
+	head    []byte
+	err     error
+}
+
+// NewFeed returns a Feed of a reader's lines.
+func NewFeed(reader *input.Reader) *Feed { return &Feed{reader: reader} }
+
+// Head returns the head of the feed's own lines, and whether more may follow it.
+func (f *Feed) Head() (head []byte, full bool) {
+	for !f.started && len(f.ahead) < headSize && f.err == nil {
+		var block []byte
+		block, f.err = f.reader.Next()
+		f.ahead = append(f.ahead, block...)
+	}
+	if !f.started {
+		f.started, f.head = true, f.ahead
+		if len(f.ahead) >= headSize {
+			f.head = f.ahead[:headSize+bytes.IndexByte(f.ahead[headSize-1:], '\n')]
+		}
+	}
+	return f.head, len(f.head) >= headSize
+}
+
+func (f *Feed) next() (block []byte, err error) {
+	if block, f.ahead = f.ahead, nil; len(block) > 0 {
+		return block, nil
+	}
+	if f.err != nil {
+		return nil, f.err
+	}
+	return f.reader.Next()
+}
+
+// RunFeed maps all the lines of a feed. It calls between after each block.
+func (m *Map) RunFeed(ctx context.Context, f *Feed, between func() error) error {
+	return m.run(func(mapBlock func([]byte) error) error {
+		for ctx.Err() == nil {
+			block, err := f.next()
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			if err != nil {
+				m.line++
+				return m.atLine(err)
+			}
+			if err := mapBlock(block); err != nil {
+				return err
+			}
+			if err := between(); err != nil {
+				return err
+			}
+		}
+		return context.Cause(ctx)
+	})
+}
+
+// RunRange maps the records in one range of a source. It calls between after each block.
+func (m *Map) RunRange(ctx context.Context, source Source, keyRange string, between func() error) error {
+	m.Origin = Origin{Name: fmt.Sprintf("input %s, range %s", m.Job.InputName(m.Input), keyRange)}
+	return m.run(func(mapBlock func([]byte) error) error {
+		return source.Scan(ctx, keyRange, func(block []byte) error {
+			if err := mapBlock(block); err != nil {
+				return err
+			}
+			return between()
+		})
+	})
+}
+
+// HeadOf returns a function that reads, once, the head of a split's file.
+func HeadOf(split input.Split) func() (Head, error) {
+	return sync.OnceValues(func() (Head, error) {
+		head, err := readHead(split)
+		if err != nil {
+			err = fmt.Errorf("reading the first lines of %s, which say how to read the rest: %w", split.File.Name, err)
+		}
+		return head, err
+	})
+}
+
+func readHead(split input.Split) (Head, error) {
+	// Line ends and a BOM make a head up to about twice as long in the file.
+	const storedHead = 2*headSize + 8
+	first := split.File.Whole()
+	if split.File.Splittable() {
+		first.Length = min(first.Length, storedHead)
+	}
+	reader, err := first.Open()
+	if err != nil {
+		return Head{}, err
+	}
+	defer reader.Close()
+	feed := NewFeed(reader)
+	lines, _ := feed.Head()
+	if len(lines) == 0 && !errors.Is(feed.err, io.EOF) {
+		return Head{}, feed.err
+	}
+	if split.Start == 0 {
+		return Head{Lines: lines}, nil
+	}
+	before := int64(bytes.Count(lines, []byte{'\n'}))
+	if split.Start < storedHead && split.File.Splittable() {
+		above, err := split.LinesBefore()
+		return Head{lines, int(min(above, before))}, err
+	}
+	return Head{lines, int(before)}, nil
+}

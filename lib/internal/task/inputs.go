@@ -1,0 +1,71 @@
+package task
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// InputOf returns which input a file belongs to. rel is the file's path from
+// the last part of its -input path; name is for messages.
+func (j *Job) InputOf(rel, name string) (int, error) {
+	var matches, globs []string
+	found := 0
+	for i, in := range j.Inputs {
+		if in.Source != nil {
+			continue
+		}
+		globs = append(globs, fmt.Sprintf("%q", in.Files))
+		if in.Files == "" || matchesPart(in.Files, rel) {
+			found, matches = i, append(matches, j.InputName(i))
+		}
+	}
+	switch {
+	case len(globs) == 0:
+		return 0, fmt.Errorf("%s: job %s reads no files", name, j.Name)
+	case len(matches) == 0:
+		return 0, fmt.Errorf("%s belongs to no input of job %s: neither its name nor its folder matches %s", name, j.Name, strings.Join(globs, " or "))
+	case len(matches) > 1:
+		return 0, fmt.Errorf("%s matches the inputs %s, by its name or its folder; it must match one", name, strings.Join(matches, " and "))
+	}
+	return found, nil
+}
+
+// matchesPart reports whether a glob matches consecutive parts of a path.
+func matchesPart(glob, rel string) bool {
+	glob = strings.Trim(glob, "/")
+	parts, size := strings.Split(rel, "/"), strings.Count(glob, "/")+1
+	for ; len(parts) >= size; parts = parts[1:] {
+		if ok, _ := path.Match(glob, strings.Join(parts[:size], "/")); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// InputNamed returns the input that -source names, which a job with one input may leave out.
+func (j *Job) InputNamed(name string) (int, error) {
+	names := make([]string, len(j.Inputs))
+	for i := range names {
+		names[i] = j.InputName(i)
+	}
+	switch i := slices.Index(names, name); {
+	case i >= 0:
+		return i, nil
+	case name == "" && len(names) == 1:
+		return 0, nil
+	case name == "":
+		return 0, fmt.Errorf("job %s has several inputs: say which one this is with -source %s", j.Name, strings.Join(names, " or -source "))
+	default:
+		return 0, fmt.Errorf("job %s has no input %q; it has %s", j.Name, name, strings.Join(names, ", "))
+	}
+}
+
+// InputName returns an input's name or, if it has none, its number from 1.
+func (j *Job) InputName(i int) string {
+	if name := j.Inputs[i].Name; name != "" {
+		return name
+	}
+	return fmt.Sprint(i + 1)
+}
