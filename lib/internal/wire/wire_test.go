@@ -1,0 +1,102 @@
+package wire
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/switchyard/switchyard/lib/internal/tuple"
+)
+
+type pair struct{ key, value string }
+
+func decodeAll(lines []byte) (pairs []pair, err error) {
+	var d Decoder
+	for line := range bytes.Lines(lines) {
+		err := d.Decode(bytes.TrimSuffix(line, []byte("\n")), func(key, value []byte) {
+			pairs = append(pairs, pair{string(key), string(value)})
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return pairs, nil
+}
+
+func encodeAll(pairs []pair) []byte {
+	var e Encoder
+	for _, p := range pairs {
+		e.Add([]byte(p.key), []byte(p.value))
+	}
+	e.EndLine()
+	return e.Lines
+}
+
+func TestPairsOfAGroupShareALine(t *testing.T) {
+	var pairs []pair
+	for _, day := range []int64{20180305, 20180306} {
+		key := tuple.AppendKeyInt(append(tuple.AppendKeyText(nil, []byte("13800000001")), tuple.Divider), day)
+		pairs = append(pairs, pair{string(key), string(tuple.AppendValueInt(tuple.AppendValueInt(tuple.NewValue(nil), 20), 1))})
+	}
+	require.Equal(t, "13800000001\t#20180305=#20|#1;#20180306=#20|#1\n", string(encodeAll(pairs)))
+}
+
+func appendRandomFields(r *rand.Rand, b []byte, text func(_, _ []byte) []byte, number func([]byte, int64) []byte) []byte {
+	const awkward = "\x00\x01\t\n\r\\|;=#Nex \xff7"
+	for range r.IntN(4) {
+		switch r.IntN(4) {
+		case 0:
+			b = tuple.AppendNull(b)
+		case 1:
+			b = number(b, []int64{0, -1, 42, math.MaxInt64, math.MinInt64}[r.IntN(5)])
+		default:
+			field := make([]byte, r.IntN(3)*r.IntN(10))
+			for i := range field {
+				field[i] = awkward[r.IntN(len(awkward))]
+			}
+			b = text(b, field)
+		}
+	}
+	return b
+}
+
+func TestAnyPairSurvivesAsText(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	var pairs []pair
+	for range 20_000 {
+		key := appendRandomFields(r, nil, tuple.AppendKeyText, tuple.AppendKeyInt)
+		if r.IntN(2) == 0 {
+			key = appendRandomFields(r, append(key, tuple.Divider), tuple.AppendKeyText, tuple.AppendKeyInt)
+		}
+		value := appendRandomFields(r, tuple.NewValue(nil), tuple.AppendValueText, tuple.AppendValueInt)
+		pairs = append(pairs, pair{string(key), string(value)})
+	}
+	lines := encodeAll(pairs)
+	for _, forbidden := range []string{"\r", "\x00", "\n\xff", "\n#s"} {
+		require.False(t, bytes.Contains(lines, []byte(forbidden)), "%q", forbidden)
+	}
+	got, err := decodeAll(lines)
+	require.NoError(t, err)
+	require.Equal(t, pairs, got)
+}
+
+func TestOtherLinesAreRefused(t *testing.T) {
+	for _, line := range []string{"no tab", "k\t#", "k\t#1x", "k\ta|", "k\t|a", "k\ta||b", "k\t\\", "k\t\\q", "k\t\\x4", "k\ta=b=c", "a;b\tv", "k\ta|;b"} {
+		_, err := decodeAll([]byte(line))
+		require.ErrorIs(t, err, ErrMalformed, line)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add("a|#1\t\\N|\\e=#2|b\\x7cc;#-3")
+	f.Fuzz(func(t *testing.T, lines string) {
+		if pairs, err := decodeAll([]byte(lines)); err == nil {
+			again, err := decodeAll(encodeAll(pairs))
+			require.NoError(t, err)
+			require.Equal(t, pairs, again)
+		}
+	})
+}

@@ -1,0 +1,27 @@
+//go:build !race
+
+package mr_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestNothingIsAllocatedPerRecord(t *testing.T) {
+	const records = 200_000
+	var text []byte
+	for i := range records {
+		text = fmt.Appendf(text, "key %d\t%d\n", i/2, i)
+	}
+	job := sumJob()
+	allocations := testing.AllocsPerRun(1, func() {
+		var pairs bytes.Buffer
+		require.NoError(t, job.Run(t.Context(), bytes.NewReader(text), &pairs, io.Discard, "mapper"))
+		require.NoError(t, job.Run(t.Context(), &pairs, io.Discard, io.Discard, "reducer"))
+	})
+	require.Less(t, allocations, records/100.0)
+}
