@@ -67,7 +67,7 @@ public final class Cluster {
     }
 
     FileSystem hdfs = FileSystem.get(new HdfsConfiguration());
-    for (String shared : new String[] {"/tmp", "/user", "/staging"}) {
+    for (String shared : new String[] {"/tmp", "/user", "/staging", "/staging/history"}) {
       FileSystem.mkdirs(hdfs, new Path(shared), new FsPermission((short) 01777));
     }
     firstNameNode.getRpcServer().enableErasureCodingPolicy("XOR-2-1-1024k");
