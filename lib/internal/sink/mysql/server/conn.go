@@ -26,7 +26,7 @@ const (
 
 // sessionSetup makes every session behave alike, whatever the server's defaults. A session
 // never waits for input, so the short timeouts only free the locks of a frozen process.
-const sessionSetup = `SET NAMES utf8mb4, SESSION autocommit = 1, sql_safe_updates = 0, sql_notes = 1, max_error_count = 64,
+const sessionSetup = `SET NAMES utf8mb4, SESSION autocommit = 1, sql_safe_updates = 0, sql_notes = 1,
  sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', unique_checks = 1,
  wait_timeout = 30, net_read_timeout = 30, innodb_lock_wait_timeout = 50, lock_wait_timeout = 50`
 
@@ -34,7 +34,7 @@ const sessionSetup = `SET NAMES utf8mb4, SESSION autocommit = 1, sql_safe_update
 type Traits struct {
 	MariaDB     bool
 	MaxPacket   int  // max_allowed_packet
-	LocalInfile bool // both sides allow LOAD DATA LOCAL
+	LocalInfile bool // both sides allow LOAD DATA LOCAL, and its warnings can be read
 	RequiresKey bool // new tables must have a primary key
 }
 
@@ -78,7 +78,7 @@ func (c *Conn) setUp(ctx context.Context, options *optionfile.Options) error {
 	}
 	var statementLog bool
 	// Each kind of server runs the comment that is meant for it. MariaDB skips MySQL 8's versions.
-	_, err := c.Row(ctx, `SELECT VERSION() LIKE '%MariaDB%', @@max_allowed_packet, @@local_infile,
+	_, err := c.Row(ctx, `SELECT VERSION() LIKE '%MariaDB%', @@max_allowed_packet, @@local_infile AND @@max_error_count > 0,
  @@log_bin AND @@sql_log_bin AND @@binlog_format = 'STATEMENT',
  FALSE /*!80013 OR @@sql_require_primary_key */ /*M! OR @@innodb_force_primary_key */`,
 		nil, &c.MariaDB, &c.MaxPacket, &c.LocalInfile, &statementLog, &c.RequiresKey)
