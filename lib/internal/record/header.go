@@ -11,6 +11,8 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/suggest"
 )
 
+var errNoHeader = errors.New("header = true, but the file's first lines hold no header")
+
 // locateColumns finds the header, if there is one, and with it each column's position.
 func locateColumns(f *Format, s *splitter, lines [][]byte) (*layout, error) {
 	declared := &layout{delimiter: s.delimiter, columns: f.Columns, least: f.Width, most: f.Width, open: f.Open}
@@ -39,14 +41,12 @@ func locateColumns(f *Format, s *splitter, lines [][]byte) (*layout, error) {
 			return declared, nil
 		}
 	}
-	if empty && len(lines) < blankHead || f.Header == MaybeHeader {
+	if empty {
+		declared.headless = f.Header == HasHeader
 		return declared, nil
 	}
 	return nil, missingHeader(f, s, lines)
 }
-
-// blankHead is how many blank lines make it likely that the head is not the whole file.
-const blankHead = 50
 
 // widerThanTitle tells a header from a title by shape, for want of names to look for.
 func widerThanTitle(s *splitter, lines [][]byte) func([]Field) bool {
@@ -88,7 +88,7 @@ func underHeader(f *Format, declared *layout, header []Field) (*layout, error) {
 				return nil, fmt.Errorf("the header has two columns named %q; rename one", col.Name)
 			}
 		}
-		l.least = max(l.least, col.end())
+		l.least = max(l.least, col.End())
 	}
 	if !l.open {
 		l.least = max(l.least, filledWidth(header))
@@ -117,7 +117,7 @@ func (c Column) typed() bool { return c.Kind != Text && c.Slot != Unused }
 
 // missingHeader describes the line that comes nearest to being the header.
 func missingHeader(f *Format, s *splitter, lines [][]byte) error {
-	err := errors.New("header = true, but the file's first lines hold no header")
+	err := errNoHeader
 	bestFound, bestWidth := -1, 0
 	for i, line := range lines {
 		fields, _ := s.split(line)

@@ -16,6 +16,7 @@ type layout struct {
 	open      bool
 	usual     int      // fields in most of the first records
 	header    []string // nil if the file starts without one
+	headless  bool     // a header is due, but the head is blank
 	dataStart int      // lines up to and including the header
 	firstLine []byte
 }

@@ -27,10 +27,11 @@ type Parser struct {
 	line      []byte
 }
 
-// NewParser returns a Parser for a file that starts with the lines in head.
+// NewParser returns a Parser for a file that starts with the whole lines in start.
 // The first line given to Parse will be the one after skipped of those. Parsers
-// with the same head agree on every line, wherever they start.
-func NewParser(f *Format, head [][]byte, skipped int) (*Parser, error) {
+// with the same start agree on every line, wherever they begin.
+func NewParser(f *Format, start []byte, skipped int) (*Parser, error) {
+	head := firstLines(start)
 	if len(head) > 0 && (isUTF16(head[0]) || hasUTF16Mark(head[0]) && f.Encoding != encoding.Nop) {
 		return nil, errUTF16
 	}
@@ -45,6 +46,18 @@ func NewParser(f *Format, head [][]byte, skipped int) (*Parser, error) {
 	p.plain = newPlainReader(f, l)
 	p.titleLeft = max(0, l.dataStart-skipped)
 	return p, nil
+}
+
+// headLines is how many lines that are not empty settle a file's layout.
+const headLines = 100
+
+func firstLines(block []byte) (lines [][]byte) {
+	for filled := 0; len(block) > 0 && filled < headLines; {
+		var line []byte
+		line, block, _ = bytes.Cut(block, []byte("\n"))
+		lines, filled = append(lines, line), filled+min(1, len(line))
+	}
+	return lines
 }
 
 func newParser(f *Format, l *layout) *Parser {
@@ -97,6 +110,9 @@ func (p *Parser) parseFields(values []Value) error {
 	}
 	if filledWidth(fields) == 0 {
 		return ErrNotData
+	}
+	if p.headless {
+		return errNoHeader
 	}
 	if err = p.checkWidth(fields); err == nil {
 		err = p.converter.Convert(p.columns, fields, values)

@@ -29,7 +29,7 @@ type plainReader struct {
 }
 
 func newPlainReader(f *Format, l *layout) *plainReader {
-	if len(l.delimiter) != 1 || l.delimiter[0] == 0 || l.usual >= plainFields {
+	if l.headless || len(l.delimiter) != 1 || l.delimiter[0] == 0 || l.usual >= plainFields {
 		return nil
 	}
 	r := &plainReader{

@@ -35,14 +35,18 @@ const (
 
 // A Type says how a field is read and compared.
 type Type struct {
-	Kind  Kind
-	Scale int // places after the point, for Decimal
+	Kind   Kind
+	Scale  int    // places after the point, for Decimal
+	Period Period // how much of a Time is kept
 }
 
 // String spells t as a job file does.
 func (t Type) String() string {
 	if t.Kind == Decimal {
 		return fmt.Sprintf("decimal(%d)", t.Scale)
+	}
+	if t.Period != Instant {
+		return t.Period.String()
 	}
 	return [...]string{Text: "text", Int: "int", Time: "time"}[t.Kind]
 }
@@ -72,8 +76,8 @@ type Column struct {
 	Coarse bool
 }
 
-// end returns the position after the column's last field.
-func (c Column) end() int {
+// End returns the position after the column's last field.
+func (c Column) End() int {
 	if c.Pair {
 		return c.Field + 2
 	}

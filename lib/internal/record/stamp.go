@@ -1,6 +1,9 @@
 package record
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"time"
+)
 
 // A Stamp is a date and a time of day in no particular zone. Stamps compare as
 // integers, and their parts come out by shifting:
@@ -20,59 +23,6 @@ const (
 func makeStamp(year, month, day, hour, minute, second int) Stamp {
 	return Stamp(year)<<yearShift | Stamp(month)<<monthShift | Stamp(day)<<dayShift |
 		Stamp(hour)<<hourShift | Stamp(minute)<<minuteShift | Stamp(second)<<secondShift
-}
-
-// Year returns the year, as 2018.
-func (s Stamp) Year() int64 { return int64(s >> yearShift) }
-
-// Month returns the year and month, as 201803.
-func (s Stamp) Month() int64 { return s.Year()*100 + int64(s>>monthShift&15) }
-
-// Date returns the year, month and day, as 20180305.
-func (s Stamp) Date() int64 { return s.Month()*100 + s.Day() }
-
-// Day returns the day of the month, as 5.
-func (s Stamp) Day() int64 { return int64(s >> dayShift & 31) }
-
-// Hour returns the date and hour, as 2018030514.
-func (s Stamp) Hour() int64 { return s.Date()*100 + int64(s>>hourShift&31) }
-
-// Append spells s as 2018-03-05 14:07:09, with any places that are not zero.
-func (s Stamp) Append(dst []byte) []byte {
-	dst = AppendHour(dst, s.Hour())
-	dst = AppendDay(append(dst, ':'), int64(s>>minuteShift&63))
-	dst = AppendDay(append(dst, ':'), int64(s>>secondShift&63))
-	micro := int64(s & (1<<secondShift - 1))
-	if micro != 0 {
-		dst = append(dst, '.')
-	}
-	for unit := int64(1e5); micro != 0; micro, unit = micro%unit, unit/10 {
-		dst = append(dst, byte('0'+micro/unit))
-	}
-	return dst
-}
-
-// AppendDay spells 5 as 05.
-func AppendDay(dst []byte, n int64) []byte {
-	return append(dst, '0'+uint8(n)/10, '0'+uint8(n)%10)
-}
-
-// AppendYear spells a year in four digits.
-func AppendYear(dst []byte, n int64) []byte { return AppendDay(AppendDay(dst, n/100), n%100) }
-
-// AppendMonth spells 201803 as 2018-03.
-func AppendMonth(dst []byte, n int64) []byte {
-	return AppendDay(append(AppendYear(dst, n/100), '-'), n%100)
-}
-
-// AppendDate spells 20180305 as 2018-03-05.
-func AppendDate(dst []byte, n int64) []byte {
-	return AppendDay(append(AppendMonth(dst, n/100), '-'), n%100)
-}
-
-// AppendHour spells 2018030514 as 2018-03-05 14.
-func AppendHour(dst []byte, n int64) []byte {
-	return AppendDay(append(AppendDate(dst, n/100), ' '), n%100)
 }
 
 // monthDays leaves out 29 February, and has room for any two digits.
@@ -104,4 +54,11 @@ func plainStamp(s []byte) (Stamp, bool) {
 		return 0, false
 	}
 	return makeStamp(year, int(month), int(day), int(hour), int(uint8(clock>>24)), int(uint8(clock>>48))), true
+}
+
+// Time returns s as a time in UTC.
+func (s Stamp) Time() time.Time {
+	part := func(shift, mask int) int { return int(s>>shift) & mask }
+	return time.Date(int(s>>yearShift), time.Month(part(monthShift, 15)), part(dayShift, 31),
+		part(hourShift, 31), part(minuteShift, 63), part(secondShift, 63), part(0, 1<<secondShift-1)*1000, time.UTC)
 }

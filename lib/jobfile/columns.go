@@ -1,0 +1,206 @@
+package jobfile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/record"
+	"github.com/switchyard/switchyard/lib/internal/suggest"
+	"github.com/switchyard/switchyard/lib/jobfile/internal/spec"
+)
+
+const (
+	skipColumn  = "_"
+	moreColumns = "..."
+)
+
+var (
+	typeNames   = []string{"text", "int", "decimal", "time", "time(2)"}
+	decimalType = regexp.MustCompile(`^decimal(?:\(\s*(\d{1,4})\s*\))?$`)
+)
+
+// parseColumn reads name or name:type.
+func parseColumn(text string) (record.Column, error) {
+	name, kind := text, "text"
+	if i := strings.LastIndexByte(text, ':'); i >= 0 {
+		name, kind = text[:i], strings.ToLower(strings.TrimSpace(text[i+1:]))
+	}
+	col := record.Column{Name: strings.TrimSpace(name), Slot: record.Unused}
+	switch places := decimalType.FindStringSubmatch(kind); {
+	case col.Name == "":
+		return col, fmt.Errorf("a column has no name; %q skips one", skipColumn)
+	case kind == "text":
+	case kind == "int":
+		col.Kind = record.Int
+	case kind == "time" || kind == "time(2)":
+		col.Kind, col.Pair = record.Time, kind != "time"
+	case places == nil:
+		return col, fmt.Errorf("column %s: %w", col.Name, suggest.Unknown("type", kind, typeNames))
+	default:
+		col.Kind = record.Decimal
+		if col.Scale, _ = strconv.Atoi(cmp.Or(places[1], "2")); col.Scale > record.MaxScale {
+			return col, fmt.Errorf("column %s: a decimal has at most %d places", col.Name, record.MaxScale)
+		}
+	}
+	return col, nil
+}
+
+// declare reads the input's columns.
+func (in *input) declare(items []spec.Value) error {
+	f := &in.format
+	if f.Pattern != nil {
+		return in.declareGroups(items)
+	}
+	if len(items) == 0 {
+		in.anyName, f.Open = f.Header == record.HasHeader, f.Header != record.HasHeader
+	}
+	for i, item := range items {
+		col, err := parseColumn(item.String())
+		switch {
+		case err != nil:
+			return item.Wrap(err)
+		case col.Name == moreColumns && i < len(items)-1:
+			return item.Errorf("%q must be the last of the columns", moreColumns)
+		case col.Name == moreColumns:
+			f.Open = true
+			return nil
+		case slices.ContainsFunc(f.Columns, func(c record.Column) bool { return strings.EqualFold(c.Name, col.Name) }):
+			return item.Errorf("two columns are named %q", col.Name)
+		}
+		col.Field = f.Width
+		if f.Width = col.End(); f.Width > record.MaxFields {
+			return item.Errorf("an input has at most %d columns", record.MaxFields)
+		}
+		if col.Name != skipColumn {
+			f.Columns = append(f.Columns, col)
+		}
+	}
+	return nil
+}
+
+// declareGroups makes a column of each named group, and gives types to those in items.
+func (in *input) declareGroups(items []spec.Value) error {
+	f, names := &in.format, in.format.Pattern.Names()
+	for i, name := range names {
+		f.Columns = append(f.Columns, record.Column{Name: name, Field: i, Slot: record.Unused})
+	}
+	for _, item := range items {
+		col, err := parseColumn(item.String())
+		if err != nil {
+			return item.Wrap(err)
+		}
+		if col.Field = slices.Index(names, col.Name); col.Field < 0 {
+			return item.Wrap(suggest.Unknown("group of the pattern,", col.Name, names))
+		}
+		if col.End() > len(names) {
+			return item.Errorf("column %s: time(2) needs a named group after it", col.Name)
+		}
+		f.Columns[col.Field] = col
+	}
+	return nil
+}
+
+// declareKey reads the columns on which inputs are matched.
+func (in *input) declareKey(items []spec.Value) error {
+	f := &in.format
+	for _, item := range items {
+		text := strings.TrimSpace(item.String())
+		number, err := strconv.Atoi(text)
+		switch {
+		case err != nil && !in.has(text):
+			if len(f.Columns) == 0 {
+				return item.Errorf("key %q is a name, so the input needs columns, or header = true", text)
+			}
+			return item.Wrap(suggest.Unknown("column", text, in.names()))
+		case err != nil:
+			in.key = append(in.key, in.column(text))
+		case number < 1 || number > record.MaxFields:
+			return item.Errorf("key columns are numbered from 1 to %d, not %d", record.MaxFields, number)
+		case number > max(f.Width, len(f.Columns)) && !f.Open && !in.anyName:
+			return item.Errorf("the input has no column %d", number)
+		default:
+			in.key = append(in.key, in.columnAt(number-1))
+		}
+	}
+	return nil
+}
+
+func (in *input) names() []string {
+	var names []string
+	for _, col := range in.format.Columns {
+		if col.Name != "" {
+			names = append(names, col.Name)
+		}
+	}
+	return names
+}
+
+// has reports whether the input can supply a column of this name.
+func (in *input) has(name string) bool {
+	return name != "" && (in.anyName || slices.Contains(in.names(), name))
+}
+
+// column returns the position in format.Columns of a name that the input has.
+func (in *input) column(name string) int {
+	f := &in.format
+	if i := slices.IndexFunc(f.Columns, func(c record.Column) bool { return c.Name == name }); i >= 0 {
+		return i
+	}
+	f.Columns = append(f.Columns, record.Column{Name: name, Slot: record.Unused})
+	return len(f.Columns) - 1
+}
+
+// columnAt is like column, for a field known by its position.
+func (in *input) columnAt(field int) int {
+	f := &in.format
+	if i := slices.IndexFunc(f.Columns, func(c record.Column) bool { return c.Field == field }); i >= 0 && !in.anyName {
+		return i
+	}
+	f.Columns, f.Width = append(f.Columns, record.Column{Field: field, Slot: record.Unused}), max(f.Width, field+1)
+	return len(f.Columns) - 1
+}
+
+func (in *input) typeOf(name string) record.Type {
+	if i := slices.IndexFunc(in.format.Columns, func(c record.Column) bool { return c.Name == name }); i >= 0 {
+		return in.format.Columns[i].Type
+	}
+	return record.Type{Kind: record.Text}
+}
+
+// use has a column converted, and returns its slot. period is how much of a time is needed.
+func (in *input) use(name string, period record.Period) int { return in.useAt(in.column(name), period) }
+
+func (in *input) useAt(column int, period record.Period) int {
+	col := &in.format.Columns[column]
+	if col.Slot == record.Unused {
+		col.Slot, col.Coarse = in.slots, true
+		in.slots++
+	}
+	col.Coarse = col.Coarse && period != record.Instant
+	return col.Slot
+}
+
+// readers returns the inputs that have every column which the terms name.
+func (p *plan) readers(terms []placedNode) ([]*input, error) {
+	readers := slices.Clone(p.inputs)
+	for _, t := range terms {
+		for _, name := range t.Names() {
+			var known []string
+			for _, in := range readers {
+				known = append(known, in.names()...)
+			}
+			readers = slices.DeleteFunc(readers, func(in *input) bool { return !in.has(name) })
+			switch {
+			case len(readers) == 0 && slices.ContainsFunc(p.inputs, func(in *input) bool { return in.has(name) }):
+				return nil, t.at.Errorf("no input has both %q and the output's other columns", name)
+			case len(readers) == 0:
+				return nil, t.at.Wrap(suggest.Unknown("column", name, known))
+			}
+		}
+	}
+	return readers, nil
+}

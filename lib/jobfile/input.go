@@ -1,0 +1,175 @@
+package jobfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/record"
+	"github.com/switchyard/switchyard/lib/internal/record/pattern"
+	"github.com/switchyard/switchyard/lib/jobfile/internal/expr"
+	"github.com/switchyard/switchyard/lib/jobfile/internal/spec"
+	"github.com/switchyard/switchyard/lib/mr"
+)
+
+// A recordReader turns the lines of one map task into values, as record.Parser does.
+type recordReader interface {
+	Parse(line []byte, values []record.Value) error
+	// Line returns the last record as keys_in passes it on.
+	Line() []byte
+}
+
+// An input is one [[input]].
+type input struct {
+	mr.Input
+	table  *spec.Table
+	number int // from 0
+	format record.Format
+	// open starts a map task. It is all that depends on where records come from.
+	open func(m *mr.Mapper) (recordReader, error)
+
+	anyName bool  // no columns are declared, so a header supplies them
+	key     []int // positions in format.Columns
+	slots   int
+	routes  []route
+}
+
+// A route takes the records that meet a condition to a stream.
+type route struct {
+	where expr.Condition // nil means all
+	emit  emitter
+}
+
+var inputKeys = []string{
+	"name", "files", "columns", "key", "delimiter", "quote", "null", "header", "encoding", "trim",
+	"decimal_mark", "pattern", "unmatched", "time_format", "timezone", "year",
+}
+
+var globSyntax = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
+func newInput(t *spec.Table, number int, several bool) (*input, error) {
+	t.Allow(inputKeys...)
+	in := &input{table: t, number: number}
+	in.open = in.openFile
+	in.Name, in.Files = t.Text("name"), t.Value("files").Escaped(globSyntax.Replace)
+	if several {
+		in.Name = cmp.Or(in.Name, strconv.Itoa(number+1))
+		in.Files = cmp.Or(in.Files, globSyntax.Replace(in.Name)+"*")
+	}
+	if _, err := path.Match(in.Files, ""); err != nil {
+		t.Fail("files", fmt.Errorf("files %q: %w", in.Files, err))
+	}
+	in.readValueSettings()
+	if t.Has("pattern") {
+		in.readPattern()
+	} else {
+		in.readDialect()
+	}
+	columns, key := t.List("columns"), t.List("key")
+	if t.Err() != nil {
+		return nil, t.Err()
+	}
+	if err := in.declare(columns); err != nil {
+		return nil, err
+	}
+	return in, in.declareKey(key)
+}
+
+func (in *input) openFile(m *mr.Mapper) (recordReader, error) {
+	head, before, err := m.Head()
+	if err != nil {
+		return nil, err
+	}
+	return record.NewParser(&in.format, head, before)
+}
+
+// readValueSettings reads the keys that say how a field becomes a value.
+func (in *input) readValueSettings() {
+	t, f := in.table, &in.format
+	f.KeepSpaces = !t.Bool("trim", true)
+	if !t.Has("null") {
+		f.Nulls = []string{`\N`}
+	}
+	for _, null := range t.List("null") {
+		f.Nulls = append(f.Nulls, null.String())
+	}
+	if mark := t.Choice("decimal_mark", ".", ","); mark != "" {
+		f.DecimalMark = mark[0]
+	}
+	if name := t.Text("encoding"); name != "" {
+		var err error
+		f.Encoding, err = record.LookupEncoding(name)
+		t.Fail("encoding", err)
+	}
+	if zone := t.Text("timezone"); zone != "" {
+		t.Fail("timezone", f.Clock.SetZone(zone))
+	}
+	if format := t.Text("time_format"); format != "" {
+		t.Fail("time_format", f.Clock.SetFormat(format, int(t.Int("year", 1, 9999))))
+	} else {
+		t.Refuse("needs a time_format that has no year", "year")
+	}
+}
+
+func (in *input) readDialect() {
+	t, f := in.table, &in.format
+	t.Refuse("needs a pattern", "unmatched")
+	f.Delimiter = t.Text("delimiter")
+	// On a command line, or in TOML's single quotes, a tab arrives as \t.
+	if unescaped, err := strconv.Unquote(`"` + f.Delimiter + `"`); err == nil {
+		f.Delimiter = unescaped
+	}
+	if strings.ContainsAny(f.Delimiter, "\r\n") {
+		t.Fail("delimiter", errors.New("a delimiter cannot hold a line end"))
+	}
+	switch quote := t.Text("quote"); {
+	case !t.Has("quote") || quote == "true":
+		f.Quote = '"'
+	case quote == "" || quote == "false":
+	case len(quote) > 1 || quote[0] <= ' ':
+		t.Fail("quote", fmt.Errorf(`quote must be one ASCII character, or "" for none, not %q`, quote))
+	default:
+		f.Quote = quote[0]
+	}
+	if f.Quote != 0 && strings.IndexByte(f.Delimiter, f.Quote) >= 0 {
+		t.Fail("delimiter", errors.New(`the delimiter holds the quote; set quote = ""`))
+	}
+	switch {
+	case t.Bool("header", false):
+		f.Header = record.HasHeader
+	case t.Has("header"):
+		f.Header = record.NoHeader
+	}
+}
+
+func (in *input) readPattern() {
+	t, f := in.table, &in.format
+	t.Refuse("does not go with pattern", "delimiter", "quote")
+	if t.Bool("header", false) {
+		t.Fail("header", errors.New(`header does not go with pattern; unmatched = "skip" passes over a header`))
+	}
+	f.SkipUnmatched = t.Choice("unmatched", "skip", "reject") == "skip"
+	var err error
+	f.Pattern, err = pattern.Compile(t.Value("pattern").Escaped(regexp.QuoteMeta))
+	t.Fail("pattern", err)
+}
+
+// addRoute sends the input's records to a stream, if they meet where, which may be nil.
+func (in *input) addRoute(out *output, where *expr.Node, emit emitter) error {
+	condition, err := expr.Compile(where, func(n *expr.Node) (expr.Operand, error) {
+		t, err := newTerm(n, in)
+		if err != nil {
+			return expr.Operand{}, err
+		}
+		if len(t.columns) > 1 {
+			return expr.Operand{}, errors.New("each() is for group_by and select; here, write a condition on each column")
+		}
+		return expr.Operand{Slot: in.use(t.columns[0], t.Period), Type: t.Type, Stamp: t.Period != record.Instant}, nil
+	})
+	in.routes = append(in.routes, route{condition, emit})
+	return out.table.At("where").Wrap(err)
+}

@@ -1,0 +1,95 @@
+// Package jobfile compiles job files, which are TOML, to jobs of package mr.
+// docs/job-files.md describes the vocabulary.
+//
+// An input turns lines into typed values. Each output belongs to a stream,
+// which is one kind of pair between map and reduce: a roll-up, a match on keys
+// or a selection. Outputs share a stream wherever one shuffle can serve them all.
+package jobfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/switchyard/switchyard/jobs"
+	"github.com/switchyard/switchyard/lib/internal/suggest"
+	"github.com/switchyard/switchyard/lib/jobfile/internal/spec"
+	"github.com/switchyard/switchyard/lib/mr"
+)
+
+const (
+	extension   = ".toml"
+	maxFileSize = 1 << 20
+)
+
+// Load compiles a built-in job, or the job file at a path that ends in .toml.
+// property looks up the job properties that the file refers to; it may be nil.
+func Load(nameOrPath string, property func(name string) (string, bool)) (*mr.Job, error) {
+	if strings.HasSuffix(nameOrPath, extension) {
+		text, err := readFile(nameOrPath)
+		if err != nil {
+			return nil, fmt.Errorf("job file: %w", err)
+		}
+		return Parse(nameOrPath, text, property)
+	}
+	text, err := jobs.Files.ReadFile(nameOrPath + extension)
+	if err != nil {
+		return nil, fmt.Errorf("%w. The built-in jobs are %s, and a job file's name ends in %s",
+			suggest.Unknown("job", nameOrPath, BuiltIn()), strings.Join(BuiltIn(), ", "), extension)
+	}
+	return Parse(nameOrPath+extension, text, property)
+}
+
+// BuiltIn returns the names of the built-in jobs.
+func BuiltIn() []string {
+	names, _ := fs.Glob(jobs.Files, "*"+extension) // the pattern is sound
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, extension)
+	}
+	return names
+}
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, maxFileSize+1))
+}
+
+// Parse compiles the text of a job file. path names the job, and the file in errors.
+func Parse(path string, text []byte, property func(name string) (string, bool)) (*mr.Job, error) {
+	if len(text) > maxFileSize {
+		return nil, fmt.Errorf("%s: a job file may have at most %d bytes", path, maxFileSize)
+	}
+	if property == nil {
+		property = func(string) (string, bool) { return "", false }
+	}
+	root, err := spec.Parse(path, text, property)
+	if err != nil {
+		return nil, err
+	}
+	root.Allow("input", "output", "max_bad_records")
+	job := &mr.Job{
+		Name:          strings.TrimSuffix(filepath.Base(path), extension),
+		MaxBadRecords: root.Int("max_bad_records", 0, math.MaxInt64),
+	}
+	inputs, outputs := root.Sections("input"), root.Sections("output")
+	if len(outputs) == 0 {
+		root.Fail("output", errors.New("the job has no [[output]]"))
+	}
+	if root.Err() != nil {
+		return nil, root.Err()
+	}
+	p := &plan{job: job}
+	if err := p.build(inputs, outputs); err != nil {
+		return nil, err
+	}
+	return job, nil
+}
