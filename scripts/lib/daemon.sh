@@ -26,7 +26,8 @@ birth() {
 	local stat fields
 	stat=$(cat "/proc/$1/stat" 2>/dev/null) || return
 	read -ra fields <<<"${stat##*) }"
-	[[ ${fields[0]} != Z ]] && echo "$(</proc/sys/kernel/random/boot_id)/${fields[19]}"
+	# A zombie holds its ports and files until its last thread has gone.
+	[[ ${fields[0]} != Z || ${fields[17]} -gt 1 ]] && echo "$(</proc/sys/kernel/random/boot_id)/${fields[19]}"
 }
 
 # running LABEL succeeds if the process started under that label is alive.

@@ -23,6 +23,8 @@ initialize() {
 
 # serve SERVER [OPTION...] starts the server with its default settings, on loopback.
 serve() {
+	# MySQL would take a killed server that nobody has reaped yet for the socket's owner.
+	running server || rm -f "$state/sock.lock"
 	start server "$1" "${server_options[@]}" --bind-address=127.0.0.1 --port="$(port server)" \
 		--socket="$state/sock" --init-file="$state/init.sql" "${@:2}"
 	wait_until server 120 logged server 'ready for connections'
