@@ -12,7 +12,8 @@ import (
 // them in order is fastest. Asking for one that is not there, or for a number
 // where there is none, gives a zero and fails the task.
 type Fields struct {
-	numbers []byte // a value's leading numbers
+	value   []byte // nil for key and sort fields
+	leading int    // how many numbers lead the value
 	tagged  []byte
 
 	// field is the last tagged field decoded, of decoded so far; it lies at tagged[from:to].
@@ -29,7 +30,8 @@ func (f *Fields) setKey(key []byte) {
 }
 
 func (f *Fields) setValue(value []byte) {
-	f.numbers, f.tagged = tuple.SplitValue(value)
+	numbers, tagged := tuple.SplitValue(value)
+	f.value, f.leading, f.tagged = value, len(numbers)/8, tagged
 	f.decoded, f.to = 0, 0
 }
 
@@ -38,7 +40,7 @@ func (f *Fields) Len() int {
 	for f.hasMore() {
 		f.decodeNext()
 	}
-	return len(f.numbers)/8 + f.decoded
+	return f.leading + f.decoded
 }
 
 // IsNull reports whether a field is NULL.
@@ -58,8 +60,8 @@ func (f *Fields) Bytes(i int) []byte {
 
 // Int returns a field that is a number, or text that spells one.
 func (f *Fields) Int(i int) int64 {
-	if at := uint(8 * i); at < uint(len(f.numbers)) {
-		return int64(binary.LittleEndian.Uint64(f.numbers[at:]))
+	if uint(i) < uint(f.leading) {
+		return int64(binary.LittleEndian.Uint64(f.value[1+8*i:]))
 	}
 	return f.taggedInt(i)
 }
@@ -82,8 +84,8 @@ func (f *Fields) taggedInt(i int) int64 {
 
 // SetInt changes a value field that [Pair.Int] added. It is for Combine.
 func (f *Fields) SetInt(i int, n int64) {
-	if at := uint(8 * i); at < uint(len(f.numbers)) {
-		binary.LittleEndian.PutUint64(f.numbers[at:], uint64(n))
+	if uint(i) < uint(f.leading) {
+		binary.LittleEndian.PutUint64(f.value[1+8*i:], uint64(n))
 		return
 	}
 	f.setTaggedInt(i, n)
@@ -100,7 +102,7 @@ func (f *Fields) setTaggedInt(i int, n int64) {
 }
 
 func (f *Fields) at(i int) *tuple.Field {
-	wanted := i - len(f.numbers)/8 + 1
+	wanted := i - f.leading + 1
 	if wanted < f.decoded || wanted <= 0 {
 		f.decoded, f.from, f.to = 0, 0, 0
 	}

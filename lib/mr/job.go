@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"reflect"
 	"strings"
 
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/task"
+	"github.com/switchyard/switchyard/lib/internal/tuple"
 )
 
 // A Job says what to do with each line and with each group of values.
@@ -66,22 +68,10 @@ type Source interface {
 	Scan(ctx context.Context, keyRange string, lines func(block []byte) error) error
 }
 
-// Sum is a Combine function that adds up values made of numbers.
+// Sum is the Combine function for values that are all numbers, to be added up.
+// It is also the fastest.
 func Sum(_, total, next *Fields) bool {
-	n := total.Len()
-	if n != next.Len() {
-		return false
-	}
-	for i := range n {
-		a, b := total.Int(i), next.Int(i)
-		if (a+b > a) != (b > 0) {
-			return false
-		}
-	}
-	for i := range n {
-		total.SetInt(i, total.Int(i)+next.Int(i))
-	}
-	return true
+	return total.value != nil && next.value != nil && tuple.Sum(total.value, next.value)
 }
 
 // compile checks a job and puts it in the engine's terms.
@@ -135,6 +125,10 @@ func checkOutputs(outputs []*sink.Output) error {
 }
 
 func (j *Job) newCombiner() func(key, total, next []byte) bool {
+	if reflect.ValueOf(j.Combine).Pointer() == reflect.ValueOf(Sum).Pointer() {
+		// Preparing three Fields would cost more than the sum.
+		return func(_, total, next []byte) bool { return tuple.Sum(total, next) }
+	}
 	var failure error
 	k, t, n := &Fields{err: &failure}, &Fields{err: &failure}, &Fields{err: &failure}
 	combine := j.Combine

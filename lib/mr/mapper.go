@@ -6,7 +6,6 @@ import (
 
 	"github.com/switchyard/switchyard/lib/internal/record"
 	"github.com/switchyard/switchyard/lib/internal/task"
-	"github.com/switchyard/switchyard/lib/internal/tuple"
 )
 
 // What Map returns for a line that it does not use. Both are counted, and
@@ -41,7 +40,7 @@ func (j *Job) newMapper(t *task.Map) task.Mapper {
 		Cleanup: func() error { return m.verdict(optional(j.CleanupMap, m)) },
 		Map: func(line []byte) error {
 			err := mapLine(m, line)
-			if m.err == nil && !m.pair.open {
+			if m.err == nil && m.pair.stage == idle {
 				return err
 			}
 			return m.verdict(err)
@@ -63,10 +62,10 @@ var errPairNotEmitted = errors.New("a pair was started but never emitted")
 func (m *Mapper) verdict(err error) error {
 	if m.err != nil {
 		err = m.err
-	} else if m.pair.open && err == nil {
+	} else if m.pair.stage != idle && err == nil {
 		err = errPairNotEmitted
 	}
-	m.err, m.pair.open = nil, false
+	m.err, m.pair.stage = nil, idle
 	return err
 }
 
@@ -97,90 +96,4 @@ func (m *Mapper) Head() (lines []byte, before int, err error) {
 // reason. Past the job's MaxBadRecords, that fails the job.
 func (*Mapper) Skip(format string, args ...any) error {
 	return task.BadRecord(fmt.Sprintf(format, args...))
-}
-
-// A Pair is a key and a value on their way to Reduce. Give it key fields, then
-// any sort fields, then any value fields, and Emit it. It copies what it is given.
-//
-// Pairs with the same key fields form a group, and sort fields order a group's
-// values. Both sort NULL first, numbers by value and text by its bytes.
-type Pair struct {
-	mapper     *Mapper
-	key, value []byte
-	sorted     bool
-	open       bool
-}
-
-// Key starts a pair whose first key field is text.
-func (m *Mapper) Key(text []byte) *Pair { return m.Pair().Key(text) }
-
-// Pair starts a pair with no fields. A Mapper builds one pair at a time.
-func (m *Mapper) Pair() *Pair {
-	p := &m.pair
-	if p.open {
-		m.fail(errPairNotEmitted)
-	}
-	p.key, p.value = p.key[:0], tuple.NewValue(p.value)
-	p.sorted, p.open = false, true
-	return p
-}
-
-// Key adds a key field of text.
-func (p *Pair) Key(text []byte) *Pair {
-	p.key = tuple.AppendKeyText(p.key, text)
-	return p
-}
-
-// KeyInt adds a key field that is a number.
-func (p *Pair) KeyInt(n int64) *Pair {
-	p.key = tuple.AppendKeyInt(p.key, n)
-	return p
-}
-
-// KeyNull adds a key field that is NULL.
-func (p *Pair) KeyNull() *Pair {
-	p.key = tuple.AppendNull(p.key)
-	return p
-}
-
-// Sort adds a sort field of text.
-func (p *Pair) Sort(text []byte) *Pair { return p.endKey().Key(text) }
-
-// SortInt adds a sort field that is a number.
-func (p *Pair) SortInt(n int64) *Pair { return p.endKey().KeyInt(n) }
-
-// SortNull adds a sort field that is NULL.
-func (p *Pair) SortNull() *Pair { return p.endKey().KeyNull() }
-
-func (p *Pair) endKey() *Pair {
-	if !p.sorted {
-		p.key, p.sorted = append(p.key, tuple.Divider), true
-	}
-	return p
-}
-
-// Bytes adds a value field of text.
-func (p *Pair) Bytes(text []byte) *Pair {
-	p.value = tuple.AppendValueText(p.value, text)
-	return p
-}
-
-// Int adds a value field that is a number.
-func (p *Pair) Int(n int64) *Pair {
-	p.value = tuple.AppendValueInt(p.value, n)
-	return p
-}
-
-// Null adds a value field that is NULL.
-func (p *Pair) Null() *Pair {
-	p.value = tuple.AppendNull(p.value)
-	return p
-}
-
-// Emit sends the pair, unless a field of this line has failed to parse.
-func (p *Pair) Emit() {
-	if m := p.mapper; m.err == nil {
-		m.task.Out.Add(p.key, p.value)
-	}
-	p.open = false
 }

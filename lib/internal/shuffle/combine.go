@@ -1,41 +1,61 @@
 package shuffle
 
 import (
-	"hash/maphash"
+	"encoding/binary"
 	"math/bits"
+	"math/rand/v2"
+	"slices"
 )
 
-// A combiner finds the earlier record with a given key in a writer's buffer.
+// A combiner finds, in a writer's buffer, the earlier record that has a given
+// identity: the same bytes up to its value, and so the same key and lengths.
+//
+// It works on a batch in passes, each of which starts the loads that the next
+// would wait for.
 type combiner struct {
 	// table is open-addressed and at most half full. A slot holds the top half
-	// of a key's hash, then its record's offset plus one. It is nil while
-	// combining is off.
+	// of a hash, then its record's offset plus one. It is nil while combining is off.
 	table []uint64
 	shift uint
 	hits  int
 	rest  int // buffers to fill before combining is tried again
 
-	// Once the table outgrows the cache, records wait at the end of the buffer
-	// and are looked up a batch at a time, so that their cache misses overlap.
-	pending     [batchSize]uint64 // in the form of slots
-	pendingSize int
-	touched     byte // keeps the loads that warm the cache from being optimized away
+	probes  [batchSize]probe
+	touched byte // keeps the loads that warm the cache from being optimized away
+}
+
+// A probe is a record that is being looked up.
+type probe struct {
+	hash                uint64 // the top half only
+	at, key, value, end int32
 }
 
 const (
-	minSlots    = 256
-	batchSize   = 128
-	cachedTable = 256 << 10 // slots
-	offsetMask  = 1<<32 - 1
+	minSlots   = 4 * batchSize
+	offsetMask = 1<<32 - 1
+	// overread is how far past a record's end its identity may be loaded.
+	overread = 16
 )
 
-var seed = maphash.MakeSeed()
+var seeds = [2]uint64{rand.Uint64(), rand.Uint64()} //nolint:gosec // only spreads keys
 
-func slotFor(key []byte, at int) uint64 {
-	return maphash.Bytes(seed, key)&^offsetMask | uint64(at+1)
+// firstBytes[n] masks the first n bytes of two little-endian words.
+var firstBytes = func() (masks [17][2]uint64) {
+	for n := range uint(len(masks)) {
+		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*(max(n, 8)-8)) - 1}
+	}
+	return masks
+}()
+
+func wordsAt(b []byte, at int) (first, second uint64) {
+	words := b[at : at+16]
+	return binary.LittleEndian.Uint64(words), binary.LittleEndian.Uint64(words[8:])
 }
 
-func offsetOf(slot uint64) int { return int(slot&offsetMask) - 1 }
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a, b)
+	return high ^ low
+}
 
 func (w *Writer) startCombining() {
 	if w.rest--; w.Combine != nil && w.rest < 0 {
@@ -45,11 +65,7 @@ func (w *Writer) startCombining() {
 
 // stopCombining ends a buffer. If few keys repeated, the next few skip the table.
 func (w *Writer) stopCombining() {
-	if w.table == nil {
-		return
-	}
-	w.combinePending()
-	if 8*w.hits < w.count {
+	if w.table != nil && 8*w.hits < w.count {
 		w.rest = 16
 	}
 	w.table, w.hits = nil, 0
@@ -59,110 +75,99 @@ func (w *Writer) rebuildTable(slots int) {
 	w.table = lastN[uint64](w.region[:w.limit], slots)
 	w.shift = uint(64 - bits.TrailingZeros(uint(slots)))
 	clear(w.table)
-	for at := 0; at < len(w.records); {
-		batch := w.pending[:0]
-		for at < len(w.records) && len(batch) < batchSize {
-			key, value, end := recordAt(w.records, at)
-			batch = append(batch, slotFor(w.records[key:value], at))
-			at = end
-		}
-		w.touchSlots(batch)
-		for _, slot := range batch {
-			i := int(slot >> w.shift)
+	for at, left := 0, w.count; left > 0; left -= batchSize {
+		for _, p := range w.hashRecords(w.records, at, min(left, batchSize)) {
+			i := int(p.hash >> w.shift)
 			for w.table[i] != 0 {
 				i = (i + 1) & (slots - 1)
 			}
-			w.table[i] = slot
+			w.table[i], at = p.hash|uint64(p.at+1), int(p.end)
 		}
 	}
 }
 
-func (w *Writer) addCombining(key, value []byte) {
-	slot := slotFor(key, len(w.records))
-	if len(w.table) <= cachedTable {
-		if w.combineOrPlace(slot, key, value) {
-			return
-		}
-	} else {
-		w.pending[w.pendingSize] = slot
-		w.pendingSize++
-	}
-	w.records = appendRecord(w.records, key, value)
-	w.count++
-	if w.pendingSize == batchSize {
-		w.combinePending()
-	}
-	if w.pendingSize == 0 && 2*w.count > len(w.table) {
-		w.rebuildTable(2 * len(w.table))
-	}
-}
-
-// combineOrPlace folds a record into the earlier one with its key and returns
-// true, or else puts its slot in the table.
-func (w *Writer) combineOrPlace(slot uint64, key, value []byte) bool {
-	table, records := w.table, w.records
-	i := int(slot >> (w.shift & 63))
-	for ; table[i] != 0; i = (i + 1) & (len(table) - 1) {
-		if table[i]^slot > offsetMask {
-			continue
-		}
-		k, v, end := recordAt(records, offsetOf(table[i]))
-		if string(records[k:v]) != string(key) {
-			continue
-		}
-		if w.Combine(key, records[v:end:end], value) {
-			w.hits++
-			return true
-		}
-		break
-	}
-	table[i] = slot
-	return false
-}
-
-func (w *Writer) combinePending() {
-	batch := w.pending[:w.pendingSize]
-	if len(batch) == 0 {
-		return
-	}
-	w.pendingSize = 0
-	w.touchSlots(batch)
-	w.touchRecords(batch)
-	records, kept := w.records, offsetOf(batch[0])
-	for _, slot := range batch {
-		at := offsetOf(slot)
+// hashRecords makes probes of count records from records[at], and touches their slots.
+func (w *Writer) hashRecords(records []byte, at, count int) []probe {
+	probes := w.probes[:count]
+	for i := range probes {
 		key, value, end := recordAt(records, at)
-		if w.combineOrPlace(slot-uint64(at-kept), records[key:value], records[value:end]) {
-			w.count--
-		} else {
-			kept += copy(records[kept:], records[at:end])
+		hash, from := seeds[0], at
+		for ; value-from > 16; from += 16 {
+			a, b := wordsAt(records, from)
+			hash = mix(a^seeds[1], b^hash)
 		}
+		a, b := wordsAt(records, from)
+		masks := &firstBytes[value-from]
+		hash = mix(a&masks[0]^seeds[1], b&masks[1]^hash) * 0x9e3779b97f4a7c15
+		probes[i] = probe{hash &^ offsetMask, int32(at), int32(key), int32(value), int32(end)}
+		at = end
 	}
-	w.records = records[:kept]
-}
-
-func (w *Writer) touchSlots(batch []uint64) {
 	var sum uint64
-	for _, slot := range batch {
-		sum += w.table[slot>>(w.shift&63)]
+	for i := range probes {
+		sum += w.table[probes[i].hash>>(w.shift&63)]
 	}
 	w.touched += byte(sum)
+	return probes
 }
 
-// touchRecords loads the record in each key's first slot, or in the next one
-// if the first holds another key. It does not branch, or loads would wait.
-func (w *Writer) touchRecords(batch []uint64) {
+// touchRecords loads the record in each probe's first slot, or in the next one
+// if the first has another hash. It does not branch, or loads would wait.
+func (w *Writer) touchRecords(probes []probe) {
 	var sum byte
 	table, region := w.table, w.region
-	for _, slot := range batch {
-		i := int(slot >> (w.shift & 63))
-		found := table[i]
-		next := table[(i+1)&(len(table)-1)]
-		if found^slot > offsetMask {
-			found = next
-		}
-		at := found & offsetMask
-		sum += region[at] + region[at+32]
+	for i := range probes {
+		p := &probes[i]
+		first := int(p.hash >> (w.shift & 63))
+		other := min((table[first]^p.hash)>>32, 1)
+		at := table[(first+int(other))&(len(table)-1)] & offsetMask
+		sum += region[at] + region[at+uint64(p.end-p.at)-2]
 	}
 	w.touched += sum
+}
+
+// combine folds each record of a batch into the earlier one with its identity,
+// or else adds it to the buffer.
+func (w *Writer) combine(batch []byte, count int) {
+	batch = slices.Grow(batch, overread)
+	probes := w.hashRecords(batch, 0, count)
+	w.touchRecords(probes)
+	table, records := w.table, w.records
+	for n := range probes {
+		p := &probes[n]
+		i := int(p.hash >> (w.shift & 63))
+		for ; table[i] != 0; i = (i + 1) & (len(table) - 1) {
+			if table[i]^p.hash <= offsetMask && sameIdentity(records, int(uint32(table[i]))-1, batch, p) {
+				break
+			}
+		}
+		if table[i] != 0 {
+			moved := int32(table[i]) - 1 - p.at
+			if w.Combine(batch[p.key:p.value], records[p.value+moved:p.end+moved], batch[p.value:p.end]) {
+				w.hits++
+				continue
+			}
+		}
+		table[i] = p.hash | uint64(len(records)+1)
+		records = append(records, batch[p.at:p.end]...)
+		w.count++
+	}
+	if w.records = records; 2*w.count > len(table) {
+		w.rebuildTable(2 * len(table))
+	}
+}
+
+func sameIdentity(records []byte, at int, batch []byte, p *probe) bool {
+	from, size := int(p.at), int(p.value-p.at)
+	for {
+		a, b := wordsAt(records, at)
+		c, d := wordsAt(batch, from)
+		masks := &firstBytes[min(size, 16)]
+		if (a^c)&masks[0]|(b^d)&masks[1] != 0 {
+			return false
+		}
+		if size <= 16 {
+			return true
+		}
+		at, from, size = at+16, from+16, size-16
+	}
 }

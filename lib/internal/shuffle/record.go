@@ -1,6 +1,9 @@
 package shuffle
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // Buffers and runs hold records back to back:
 //
@@ -9,14 +12,21 @@ import "encoding/binary"
 //	+------------------+--------------------+-----+-------+
 const maxHeader = 2 * binary.MaxVarintLen32
 
-func appendRecord(dst, key, value []byte) []byte {
-	if len(key)|len(value) < 0x80 {
-		dst = append(dst, byte(len(key)), byte(len(value)))
-	} else {
-		dst = binary.AppendUvarint(dst, uint64(len(key)))
-		dst = binary.AppendUvarint(dst, uint64(len(value)))
+// finishRecord writes the lengths of the record at b[at], which has two bytes
+// set aside for them and runs to the end of b.
+func finishRecord(b []byte, at, value int) []byte {
+	keySize, valueSize := value-at-2, len(b)-value
+	if keySize|valueSize >= 0x80 {
+		return widenHeader(b, at, keySize, valueSize)
 	}
-	return append(append(dst, key...), value...)
+	binary.LittleEndian.PutUint16(b[at:], uint16(keySize|valueSize<<8))
+	return b
+}
+
+func widenHeader(b []byte, at, keySize, valueSize int) []byte {
+	var space [maxHeader]byte
+	header := binary.AppendUvarint(binary.AppendUvarint(space[:0], uint64(keySize)), uint64(valueSize))
+	return slices.Replace(b, at, at+2, header...)
 }
 
 // recordAt returns where the key and the value of the record at b[at] start,

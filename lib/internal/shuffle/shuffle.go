@@ -53,7 +53,7 @@ type Shuffle struct {
 }
 
 const (
-	minBuffer = 16 << 10
+	minBuffer = 32 << 10
 	// Past this a buffer falls out of the processor's cache while it is sorted.
 	cachedBuffer = 16 << 20
 )

@@ -7,7 +7,8 @@ package shuffle
 // the combining table and, when it is time to sort, the entries.
 type Writer struct {
 	// Combine, if it is set before the first record, folds the value of a
-	// record into that of an earlier one with the same key, in place. If it
+	// record into that of an earlier one with the same key and as long a
+	// value, in place. If it
 	// returns false it must have changed nothing, and both records are kept.
 	Combine func(key, total, next []byte) bool
 
@@ -15,6 +16,10 @@ type Writer struct {
 	id      int
 	runs    int
 	err     error
+
+	// Records gather in a batch, so that their cache misses can overlap.
+	batch   []byte
+	batched int
 
 	region  region
 	limit   int    // how much of the region may be used now
@@ -25,6 +30,8 @@ type Writer struct {
 }
 
 const (
+	batchSize  = 128
+	batchBytes = 8 << 10
 	// Sorting needs two entries for each record; the table never needs more.
 	backPerRecord = 2 * entrySize
 	// Past this a table's cache misses cost more than its hits save.
@@ -41,17 +48,43 @@ func (s *Shuffle) NewWriter() *Writer {
 
 // Add copies a record into the shuffle.
 func (w *Writer) Add(key, value []byte) {
-	size := maxHeader + len(key) + len(value)
-	if !w.fits(size) && !w.makeRoom(size) {
-		w.addAlone(key, value)
+	record := append(w.Begin(), key...)
+	w.Commit(append(record, value...), len(record))
+}
+
+// Begin returns a buffer to which the caller appends a key and then a value,
+// and which it may then Commit. That saves Add's copy.
+func (w *Writer) Begin() []byte { return append(w.batch, 0, 0) }
+
+// Commit adds the record that was appended since Begin, whose value starts at
+// buffer[value].
+func (w *Writer) Commit(buffer []byte, value int) {
+	w.batch = finishRecord(buffer, len(w.batch), value)
+	if w.batched++; w.batched == batchSize || len(w.batch) > batchBytes {
+		w.addBatch()
+	}
+}
+
+// addBatch moves the batch into the buffer.
+func (w *Writer) addBatch() {
+	batch, count := w.batch, w.batched
+	if count == 0 {
 		return
 	}
-	if w.table != nil {
-		w.addCombining(key, value)
-		return
+	w.batch, w.batched = batch[:0], 0
+	if cap(batch) > 1<<20 {
+		w.batch = nil
 	}
-	w.records = appendRecord(w.records, key, value)
-	w.count++
+	switch {
+	case !w.fits(len(batch)) && !w.makeRoom(len(batch)):
+		// Records too long for the buffer make a run of their own.
+		w.writeRun(batch, make([]entry, 2*count))
+	case w.table != nil:
+		w.combine(batch, count)
+	default:
+		w.records = append(w.records, batch...)
+		w.count += count
+	}
 }
 
 // Err returns the writer's first error.
@@ -59,6 +92,7 @@ func (w *Writer) Err() error { return w.err }
 
 // Close hands the last records to the shuffle.
 func (w *Writer) Close() error {
+	w.addBatch()
 	w.flush()
 	w.freeBuffer()
 	return w.err
@@ -71,7 +105,7 @@ func (w *Writer) Discard() {
 }
 
 func (w *Writer) fits(size int) bool {
-	return len(w.records)+size+(w.count+minSlots/4)*backPerRecord <= w.limit
+	return len(w.records)+size+(w.count+batchSize)*backPerRecord <= w.limit
 }
 
 // makeRoom reports whether a record of the given size fits the buffer afterwards.
@@ -107,7 +141,6 @@ func (w *Writer) grow() bool {
 	if w.table == nil {
 		return false
 	}
-	w.combinePending()
 	// Drawing n keys evenly from d gives about n²/2d hits.
 	largest := w.largestBuffer()
 	limit := min(2*w.limit, largest)
@@ -122,21 +155,18 @@ func (w *Writer) grow() bool {
 // flush sorts the buffer into a run.
 func (w *Writer) flush() {
 	w.stopCombining()
-	if w.count > 0 && w.err == nil {
-		back := lastN[entry](w.region[:w.limit], 2*w.count)
-		w.writeRun(w.records, back[:w.count], back[w.count:])
+	if w.count > 0 {
+		w.writeRun(w.records, lastN[entry](w.region[:w.limit], 2*w.count))
 	}
 	w.records, w.count = w.records[:0], 0
 }
 
-// addAlone makes a run of a record that is larger than the buffer.
-func (w *Writer) addAlone(key, value []byte) {
-	if w.err == nil {
-		w.writeRun(appendRecord(nil, key, value), make([]entry, 1), make([]entry, 1))
+// writeRun needs space for two entries a record.
+func (w *Writer) writeRun(records []byte, space []entry) {
+	if w.err != nil {
+		return
 	}
-}
-
-func (w *Writer) writeRun(records []byte, entries, spare []entry) {
+	entries, spare := space[:len(space)/2], space[len(space)/2:]
 	w.sorter.sort(records, entries, spare, &w.shuffle.Config)
 	w.runs++
 	out, err := w.shuffle.newRun(w.id, w.runs, int64(len(records)))
@@ -163,5 +193,5 @@ func (w *Writer) freeBuffer() {
 		w.region.free()
 	}
 	w.region, w.records, w.table = nil, nil, nil
-	w.limit, w.count = 0, 0
+	w.limit, w.count, w.batch, w.batched = 0, 0, nil, 0
 }

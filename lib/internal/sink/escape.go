@@ -9,6 +9,10 @@ var escapes = [...]byte{'\t': 't', '\n': 'n', '\r': 'r', '\\': '\\'}
 
 // AppendEscaped appends text as one field of a row.
 func AppendEscaped(dst, text []byte) []byte {
+	dst, plain := swar.AppendPlain(dst, text, '\r'+1, '\\')
+	if plain {
+		return dst
+	}
 	for {
 		i := swar.IndexBelowOr(text, '\r'+1, '\\')
 		dst = append(dst, text[:i]...)

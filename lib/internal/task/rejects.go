@@ -31,7 +31,7 @@ func (m *Map) reject(line []byte, bad BadRecord) error {
 	row := append(sink.AppendEscaped(nil, []byte(place)), '\t')
 	row = append(sink.AppendEscaped(row, []byte(bad)), '\t')
 	row = append(sink.AppendEscaped(row, line), '\n')
-	m.Out.Add(key, tuple.AppendValueText(tuple.NewValue(nil), row))
+	m.Out.Add(key, tuple.AppendValueText(tuple.StartValue(nil), row))
 	return nil
 }
 

@@ -70,28 +70,34 @@ func AppendKeyInt(key []byte, n int64) []byte {
 
 // AppendKeyText adds text to a key.
 func AppendKeyText(key, text []byte) []byte {
-	key = append(key, tagKeyText)
-	for {
-		i := swar.IndexBelowOr(text, 2, 0)
-		key = append(key, text[:i]...)
-		if i == len(text) {
-			return append(key, 0)
-		}
-		key, text = append(key, 1, text[i]+1), text[i+1:]
+	key, plain := swar.AppendPlain(append(key, tagKeyText), text, 2, 0)
+	if !plain {
+		key = appendEscaped(key, text)
 	}
+	return append(key, 0)
 }
 
-// NewValue starts an empty value in the space of buffer.
-func NewValue(buffer []byte) []byte { return append(buffer[:0], 0) }
-
-// AppendValueInt adds a number to a value.
-func AppendValueInt(value []byte, n int64) []byte {
-	if leading := value[0]; len(value) == 1+8*int(leading) && leading < 255 {
-		value[0]++
-	} else {
-		value = append(value, tagValueInt)
+func appendEscaped(key, text []byte) []byte {
+	for _, c := range text {
+		if c < 2 {
+			key, c = append(key, 1), c+1
+		}
+		key = append(key, c)
 	}
-	return binary.LittleEndian.AppendUint64(value, uint64(n))
+	return key
+}
+
+// StartValue appends an empty value.
+func StartValue(dst []byte) []byte { return append(dst, 0) }
+
+// AppendValueInt adds a number to the value that starts at dst[value].
+func AppendValueInt(dst []byte, value int, n int64) []byte {
+	if leading := dst[value]; len(dst) == value+1+8*int(leading) && leading < 255 {
+		dst[value]++
+	} else {
+		dst = append(dst, tagValueInt)
+	}
+	return binary.LittleEndian.AppendUint64(dst, uint64(n))
 }
 
 // AppendValueText adds text to a value.
@@ -104,6 +110,28 @@ func AppendValueText(value, text []byte) []byte {
 func SplitValue(value []byte) (numbers, tagged []byte) {
 	end := 1 + 8*int(value[0])
 	return value[1:end], value[end:]
+}
+
+// Sum adds the numbers of next to those of total, if the two are values of
+// equally many numbers and nothing else, and no sum overflows.
+func Sum(total, next []byte) bool {
+	size := 1 + 8*int(total[0])
+	if len(total) != size || len(next) != size || total[0] != next[0] {
+		return false
+	}
+	var overflow uint64
+	for at := 1; at < size; at += 8 {
+		a, b := swar.Load(total, at), swar.Load(next, at)
+		overflow |= (a ^ (a + b)) & (b ^ (a + b))
+		binary.LittleEndian.PutUint64(total[at:], a+b)
+	}
+	if overflow>>63 == 0 {
+		return true
+	}
+	for at := 1; at < size; at += 8 {
+		binary.LittleEndian.PutUint64(total[at:], swar.Load(total, at)-swar.Load(next, at))
+	}
+	return false
 }
 
 // Decode reads the tagged field that starts b into f, and returns its size.

@@ -64,13 +64,13 @@ func (d *Decoder) extendKey() {
 }
 
 func (d *Decoder) makeValue() {
-	d.value = tuple.NewValue(d.value)
+	d.value = tuple.StartValue(d.value[:0])
 	for i := range d.fields {
 		switch f := &d.fields[i]; f.Kind {
 		case tuple.Null:
 			d.value = tuple.AppendNull(d.value)
 		case tuple.Int:
-			d.value = tuple.AppendValueInt(d.value, f.Int)
+			d.value = tuple.AppendValueInt(d.value, 0, f.Int)
 		case tuple.Text:
 			d.value = tuple.AppendValueText(d.value, f.Text)
 		}

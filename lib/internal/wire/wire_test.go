@@ -13,6 +13,8 @@ import (
 
 type pair struct{ key, value string }
 
+func appendValueInt(value []byte, n int64) []byte { return tuple.AppendValueInt(value, 0, n) }
+
 func decodeAll(lines []byte) (pairs []pair, err error) {
 	var d Decoder
 	for line := range bytes.Lines(lines) {
@@ -39,7 +41,7 @@ func TestPairsOfAGroupShareALine(t *testing.T) {
 	var pairs []pair
 	for _, day := range []int64{20180305, 20180306} {
 		key := tuple.AppendKeyInt(append(tuple.AppendKeyText(nil, []byte("13800000001")), tuple.Divider), day)
-		pairs = append(pairs, pair{string(key), string(tuple.AppendValueInt(tuple.AppendValueInt(tuple.NewValue(nil), 20), 1))})
+		pairs = append(pairs, pair{string(key), string(appendValueInt(appendValueInt(tuple.StartValue(nil), 20), 1))})
 	}
 	require.Equal(t, "13800000001\t#20180305=#20|#1;#20180306=#20|#1\n", string(encodeAll(pairs)))
 }
@@ -71,7 +73,7 @@ func TestAnyPairSurvivesAsText(t *testing.T) {
 		if r.IntN(2) == 0 {
 			key = appendRandomFields(r, append(key, tuple.Divider), tuple.AppendKeyText, tuple.AppendKeyInt)
 		}
-		value := appendRandomFields(r, tuple.NewValue(nil), tuple.AppendValueText, tuple.AppendValueInt)
+		value := appendRandomFields(r, tuple.StartValue(nil), tuple.AppendValueText, appendValueInt)
 		pairs = append(pairs, pair{string(key), string(value)})
 	}
 	lines := encodeAll(pairs)
