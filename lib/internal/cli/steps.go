@@ -21,6 +21,7 @@ func (p *Program) newStep() (*stdio.Step, *flags) {
 func (p *Program) mapper(ctx context.Context, args []string) (err error) {
 	step, f := p.newStep()
 	f.StringVar(&step.Source, "source", "", "")
+	program := p.addExec(step, f)
 	if err := f.parse(args); err != nil {
 		return err
 	}
@@ -29,6 +30,12 @@ func (p *Program) mapper(ctx context.Context, args []string) (err error) {
 	out, err := step.StartMarkers()
 	if err != nil {
 		return err
+	}
+	if program.Command != "" {
+		if err := p.loadExecJob(program, f); err != nil {
+			return err
+		}
+		return program.Map(cancelOnSignal(ctx), out) // a signal must stop the program too
 	}
 	if step.Job, err = p.loadJob(f); err != nil {
 		return err
@@ -39,6 +46,7 @@ func (p *Program) mapper(ctx context.Context, args []string) (err error) {
 func (p *Program) reducer(ctx context.Context, args []string) (err error) {
 	step, f := p.newStep()
 	f.addDestination()
+	program := p.addExec(step, f)
 	check, runs := f.Bool("check", false, ""), f.Bool("runs", false, "")
 	if err := f.parse(args); err != nil {
 		return err
@@ -54,6 +62,11 @@ func (p *Program) reducer(ctx context.Context, args []string) (err error) {
 			return err
 		}
 		return deliver.Check(ctx, step.DeliveryConfig(), p.Stdout)
+	case program.Command != "":
+		if err := p.loadExecJob(program, f); err != nil {
+			return err
+		}
+		return program.Reduce(ctx)
 	}
 	if step.Job, err = p.loadJob(f); err != nil {
 		return err
