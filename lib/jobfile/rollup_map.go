@@ -79,6 +79,11 @@ func (e *rollUpEmitter) addDistinct(pair *mr.Pair, d int, values []record.Value)
 
 func (e *rollUpEmitter) addPartials(pair *mr.Pair, values []record.Value) {
 	for i := range e.partials {
+		if p := &e.partials[i]; p.op >= sum && values[p.slot].Null {
+			pair.SortInt(int64(i))
+		}
+	}
+	for i := range e.partials {
 		p := &e.partials[i]
 		if p.op == countRows {
 			pair.Int(1)
@@ -90,9 +95,9 @@ func (e *rollUpEmitter) addPartials(pair *mr.Pair, values []record.Value) {
 		case p.op == countValues:
 			pair.Int(1)
 		case v.Null && p.text:
-			pair.SortInt(int64(i)).Bytes(nil)
+			pair.Bytes(nil)
 		case v.Null:
-			pair.SortInt(int64(i)).Int(0)
+			pair.Int(0)
 		case p.text:
 			pair.Bytes(v.Text)
 		default:

@@ -93,7 +93,10 @@ func (c *Converter) Convert(columns []Column, fields []Field, values []Value) er
 			err = c.convert(col, field, &values[col.Slot])
 		}
 		if err != nil {
-			return &BadRecord{Column: col.Field + 1, Name: col.Name, Cause: excerpt(field.Text) + " " + err.Error()}
+			return &BadRecord{
+				Column: col.Field + 1, Name: col.Name, Cause: excerpt(field.Text) + " " + err.Error(),
+				alien: errors.Is(err, errNotNumber) || errors.Is(err, errNotTime) || errors.Is(err, errNoMatch),
+			}
 		}
 	}
 	return nil

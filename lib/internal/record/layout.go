@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -34,7 +35,8 @@ func describe(delimiter string) string {
 type reading struct {
 	*layout
 	err     error // why no layout can be had
-	present int   // lines that the delimiter cuts
+	records int   // lines from the header on that are not blank
+	present int   // of those, the ones that the delimiter cuts
 	fit     int   // of those, the header and the good records
 	even    int   // of those, the ones with the usual number of fields
 }
@@ -55,17 +57,25 @@ func settle(f *Format, head [][]byte) (*layout, error) {
 	for _, d := range candidates {
 		readings = append(readings, read(f, lines, d, len(candidates) > 1))
 	}
-	best, err := choose(readings, lines)
+	best, err := choose(readings, lines, f.DecimalMark)
 	if err != nil {
 		return nil, err
 	}
-	if delimiter == "" && best.err == nil && best.least <= 1 && (best.present*2 <= best.records(lines) || !best.open && best.most == 1) {
-		best = read(f, lines, "\t", false) // one column, with punctuation in some values
+	if delimiter == "" && best.isOneColumn() {
+		best = read(f, lines, "\t", false)
 	}
 	if declaredInFile && best.err == nil {
 		best.dataStart = max(best.dataStart, 1)
 	}
 	return best.layout, best.err
+}
+
+// isOneColumn reports whether the delimiter is rather punctuation in a list of single values.
+func (r *reading) isOneColumn() bool {
+	if r.err != nil || r.least > 1 || r.delimiter[0] < ' ' {
+		return false
+	}
+	return r.present*2 <= r.records || !r.open && r.most == 1
 }
 
 func decodeHead(f *Format, head [][]byte) [][]byte {
@@ -93,17 +103,6 @@ func presentIn(lines [][]byte) []string {
 	return found
 }
 
-// records counts the lines from the header on that are not empty.
-func (r *reading) records(lines [][]byte) int {
-	n := 0
-	for _, line := range lines[max(0, r.dataStart-1):] {
-		if len(trimPadding(line)) > 0 {
-			n++
-		}
-	}
-	return n
-}
-
 // read lays the head out under one delimiter. With rivals it also tries the values.
 func read(f *Format, lines [][]byte, delimiter string, rivals bool) *reading {
 	r := &reading{}
@@ -118,14 +117,16 @@ func read(f *Format, lines [][]byte, delimiter string, rivals bool) *reading {
 	widths := tally{}
 	for i, line := range lines {
 		fields, err := s.split(line)
-		if i < r.dataStart-1 || err != nil || filledWidth(fields) == 0 {
+		if i < r.dataStart-1 || err == nil && filledWidth(fields) == 0 {
 			continue
 		}
 		if r.firstLine == nil {
 			r.firstLine = bytes.Clone(line)
 		}
-		r.present += min(1, len(fields)-1)
-		if len(fields) < r.least || !r.open && filledWidth(fields) > r.most {
+		if r.records++; len(fields) != 1 && s.index(line) >= 0 {
+			r.present++
+		}
+		if len(fields) < max(1, r.least) || !r.open && filledWidth(fields) > r.most {
 			continue
 		}
 		widths[len(fields)]++
@@ -151,10 +152,14 @@ func cutsQuotes(s *splitter, fields []Field) bool {
 	return halves >= 2
 }
 
-// typesFit reports whether all the numbers and times in a record can be read.
+// typesFit reports whether a record's numbers and times look like such. One
+// that only lacks a setting counts, or x;1,5 would be cut at its comma.
 func typesFit(c *Converter, columns []Column, fields []Field, values []Value) bool {
 	for i, col := range columns {
-		if col.Kind != Text && c.Convert(columns[i:i+1], fields, values) != nil {
+		if !col.typed() {
+			continue
+		}
+		if bad, ok := errors.AsType[*BadRecord](c.Convert(columns[i:i+1], fields, values)); ok && bad.alien {
 			return false
 		}
 	}
@@ -170,7 +175,7 @@ func slots(f *Format) int {
 }
 
 // choose picks the reading that fits best, and refuses to guess between equals.
-func choose(readings []*reading, lines [][]byte) (*reading, error) {
+func choose(readings []*reading, lines [][]byte, decimalMark byte) (*reading, error) {
 	best := slices.MaxFunc(readings, func(a, b *reading) int {
 		return cmp.Or(cmp.Compare(a.fit, b.fit), cmp.Compare(a.present, b.present))
 	})
@@ -181,6 +186,9 @@ func choose(readings []*reading, lines [][]byte) (*reading, error) {
 	readings = slices.DeleteFunc(readings, func(r *reading) bool { return r.fit*10 < best.fit*9 })
 	if len(readings) > 1 && readings[0].delimiter == "\t" && tabsOnlyPad(lines, readings[1].delimiter[0]) {
 		readings = readings[1:]
+	}
+	if len(readings) > 1 {
+		readings = slices.DeleteFunc(readings, func(r *reading) bool { return r.delimiter[0] == decimalMark })
 	}
 	if len(readings) == 1 || readings[0].delimiter[0] < ' ' {
 		return readings[0], nil

@@ -147,7 +147,7 @@ func grouped(s []byte) bool {
 		for len(rest) > 3+len(mark) && allDigits(rest[len(rest)-3:]) && hasPrefix(rest[len(rest)-3-len(mark):], mark) {
 			rest = rest[:len(rest)-3-len(mark)]
 		}
-		if len(rest) <= 3 && allDigits(rest) {
+		if len(rest) <= 3 && allDigits(rest) && !hasPrefix(rest, "0") {
 			return true
 		}
 	}

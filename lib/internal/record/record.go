@@ -131,6 +131,8 @@ type BadRecord struct {
 	Column int    // from 1; 0 if the fault is not in one column
 	Name   string // of the column, if it has one
 	Cause  string
+
+	alien bool // the field is nothing like its type, whatever the settings
 }
 
 func (b *BadRecord) Error() string {

@@ -1,0 +1,118 @@
+package record
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func callFormat() *Format {
+	return &Format{Width: 4, Quote: '"', Nulls: []string{`\N`}, Columns: []Column{
+		{Name: "caller", Field: 0, Slot: 0},
+		{Name: "callee", Field: 1, Slot: Unused},
+		{Name: "start", Field: 2, Slot: 1, Type: Type{Kind: Time}},
+		{Name: "seconds", Field: 3, Slot: 2, Type: Type{Kind: Int}},
+	}}
+}
+
+const (
+	plainCall  = "13800000001\t13900000002\t2017-08-14 13:38:31\t888"
+	quotedCall = `"Acme, ""Inc""", 13900000002 ,"2017/8/14 13:38",0888`
+)
+
+// describeLines returns what a parser makes of each line from start on.
+func describeLines(f *Format, file string, start int, plain bool) (results []string) {
+	p, err := NewParser(f, []byte(file+"\n"), start)
+	if err != nil {
+		return nil
+	}
+	if !plain {
+		p.plain = nil
+	}
+	for _, line := range strings.Split(file, "\n")[start:] {
+		values := make([]Value, slots(f))
+		if err := p.Parse([]byte(line), values); err != nil {
+			results = append(results, err.Error())
+			continue
+		}
+		result := string(p.Line())
+		for _, v := range values {
+			if !v.Null {
+				result += fmt.Sprintf("%q%d", v.Text, v.Int)
+			}
+			result += "|"
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+// FuzzParser checks that a line means the same to the plain reader and the
+// general one, wherever the parser starts.
+func FuzzParser(f *testing.F) {
+	for options := range uint8(64) {
+		f.Add(plainCall+"\n\t\t\t\n\ufeffx\t\t\t\n \\N\t\xff\t2020-02-29\t-1\nCALLER\tcallee\tstart\tseconds\n"+plainCall+"\t", options)
+		f.Add("Title\nseconds,start,callee,caller\n1,2018-03-05,\"a,b\",c\n1,,,\n,,x,\n \u3000,,,\n\"open\n"+quotedCall, options)
+	}
+	f.Fuzz(func(t *testing.T, file string, options uint8) {
+		format := callFormat()
+		format.Header, format.Open, format.KeepSpaces = HeaderRule(options&3%3), options&4 != 0, options&8 != 0
+		if options&16 != 0 {
+			format.Columns = format.Columns[:1]
+		}
+		if options&32 != 0 {
+			format.Encoding, _ = LookupEncoding("gbk")
+		}
+		want := describeLines(format, file, 0, false)
+		require.Equal(t, want, describeLines(format, file, 0, true))
+		if middle := len(want) / 2; middle > 0 {
+			require.Equal(t, want[middle:], describeLines(format, file, middle, true))
+		}
+	})
+}
+
+// FuzzSplit reads back what encoding/csv writes.
+func FuzzSplit(f *testing.F) {
+	f.Add(`a,"b"`, "", ` "`)
+	f.Fuzz(func(t *testing.T, a, b, c string) {
+		var line bytes.Buffer
+		require.NoError(t, csv.NewWriter(&line).WriteAll([][]string{{a, b, c}}))
+		s := newSplitter(&Format{Quote: '"', KeepSpaces: true}, ",")
+		fields, err := s.split(bytes.TrimSuffix(line.Bytes(), []byte("\n")))
+		require.NoError(t, err)
+		require.Len(t, fields, 3)
+		require.Equal(t, []string{a, b, c}, []string{string(fields[0].Text), string(fields[1].Text), string(fields[2].Text)})
+	})
+}
+
+func parseRepeatedly(tb testing.TB, text string) func() {
+	tb.Helper()
+	line, values := []byte(text), make([]Value, 3)
+	p, err := NewParser(callFormat(), line, 0)
+	require.NoError(tb, err)
+	return func() {
+		if err := p.Parse(line, values); err != nil {
+			tb.Fatal(err)
+		}
+	}
+}
+
+func TestRecordsAllocateNothing(t *testing.T) {
+	for _, line := range []string{plainCall, quotedCall, "山西 \t\t10/Oct/2000:23:55:36 -0700\t1.0e1"} {
+		require.Zero(t, testing.AllocsPerRun(100, parseRepeatedly(t, line)), line)
+	}
+}
+
+func BenchmarkParse(b *testing.B) {
+	for name, line := range map[string]string{"plain": plainCall, "quoted": quotedCall} {
+		b.Run(name, func(b *testing.B) {
+			for parse := parseRepeatedly(b, line); b.Loop(); {
+				parse()
+			}
+		})
+	}
+}
