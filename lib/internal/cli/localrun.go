@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/dropin"
 	"github.com/switchyard/switchyard/lib/internal/local"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
 	"github.com/switchyard/switchyard/lib/internal/task"
@@ -70,6 +71,9 @@ func hasFlag(args []string, names ...string) bool {
 	})
 }
 
-func (p *Program) dropIn(context.Context, []string) error {
-	return usagef("say which job to run, with -job")
+func (p *Program) dropIn(ctx context.Context, args []string) error {
+	if status := dropin.Run(ctx, args, p.Stdout, p.Stderr); status != 0 {
+		return exitStatus(status)
+	}
+	return nil
 }

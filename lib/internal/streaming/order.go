@@ -51,7 +51,7 @@ func (f keyFields) appendSortKey(dst, key []byte) []byte {
 		case !found:
 			dst = append(dst, partMissing)
 		case !spec.numeric:
-			dst = appendText(dst, part)
+			dst = AppendByteOrder(dst, part)
 		case len(part) == 0:
 			// Hadoop reads a first byte even from an empty field: the separator.
 			dst = appendNumber(dst, part[:1])
@@ -65,8 +65,9 @@ func (f keyFields) appendSortKey(dst, key []byte) []byte {
 	return dst
 }
 
-// appendText ends text with 00 00, and so writes a NUL inside it as 00 01.
-func appendText(dst, text []byte) []byte {
+// AppendByteOrder is the SortKey of the default order, for when more bytes must
+// follow the key. It ends text with 00 00, and so writes a NUL inside it as 00 01.
+func AppendByteOrder(dst, text []byte) []byte {
 	dst = append(dst, partText)
 	for {
 		nul := bytes.IndexByte(text, 0)

@@ -1,0 +1,127 @@
+package dropin
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/dropin/child"
+	"github.com/switchyard/switchyard/lib/internal/dropin/jobconf"
+	"github.com/switchyard/switchyard/lib/internal/streaming"
+)
+
+// A step is the job's mapper, combiner or reducer command.
+type step struct {
+	name, text string
+	args       []string
+}
+
+// A call is one run of a step's command.
+type call struct {
+	feed    func(stdin io.Writer) error
+	consume func(stdout io.Reader) error
+	// unheard drops the command's counters, as Hadoop does for a reducer with no input.
+	unheard bool
+}
+
+func (a *attempt) call(ctx context.Context, s *step, c call) error {
+	command := child.Command{
+		Args: s.args, Env: a.environment(), Dir: a.dirs.Work,
+		IgnoreStatus: !a.run.props.Bool("stream.non.zero.exit.is.failure", true),
+		Stderr:       a.stderrHandler(c.unheard),
+	}
+	err := command.Run(ctx, c.feed, c.consume)
+	if errors.As(err, new(child.Failure)) {
+		return fmt.Errorf("the %s `%s` %w", s.name, s.text, err)
+	}
+	return err
+}
+
+// environment is localrun's own, then the job's properties, then -cmdenv.
+func (a *attempt) environment() []string {
+	r := a.run
+	props := maps.Clone(r.props)
+	for name, value := range a.properties() {
+		jobconf.Export(props, name, value)
+	}
+	// A bad limit, like Hadoop's default of -1, cuts nothing.
+	limit, err := r.props.Int("stream.jobconf.truncate.limit", -1)
+	env := os.Environ()
+	for _, name := range slices.Sorted(maps.Keys(props)) {
+		if err == nil && limit >= 0 {
+			props[name] = fmt.Sprintf("%.*s", limit, props[name])
+		}
+		env = append(env, name+"="+props[name])
+	}
+	for entry := range strings.SplitSeq(r.props.Get(jobconf.EnvironmentProperty), " ") {
+		if strings.Index(entry, "=") > 0 {
+			env = append(env, entry)
+		}
+	}
+	return append(env, "PWD="+a.dirs.Work, "TMPDIR="+a.dirs.Temp)
+}
+
+// properties are those that differ between attempts.
+func (a *attempt) properties() map[string]string {
+	props := map[string]string{
+		"mapreduce.task.id":         "task_" + a.run.id + "_" + a.task.name(),
+		"mapreduce.task.attempt.id": a.id(),
+		"mapreduce.task.partition":  strconv.Itoa(a.task.index),
+		"mapreduce.task.ismap":      strconv.FormatBool(a.task.isMap),
+		"mapreduce.task.output.dir": a.folder.URI(),
+	}
+	if a.task.isMap {
+		split := a.run.splits[a.task.index]
+		props["mapreduce.map.input.file"] = split.File.URI
+		props["mapreduce.map.input.start"] = strconv.FormatInt(split.Start, 10)
+		props["mapreduce.map.input.length"] = strconv.FormatInt(split.Length, 10)
+	}
+	return props
+}
+
+// stderrHandler takes a command's reports and passes its other lines on to the user.
+func (a *attempt) stderrHandler(unheard bool) func(line []byte) (bool, error) {
+	prefix := []byte(a.run.props.GetOr("stream.stderr.reporter.prefix", streaming.ReportPrefix))
+	var echo []byte
+	return func(line []byte) (bool, error) {
+		if report, ok := bytes.CutPrefix(line, prefix); ok {
+			if unheard {
+				return false, nil
+			}
+			return false, a.takeReport(string(report))
+		}
+		if !a.spare {
+			echo = append(append(echo[:0], line...), '\n')
+			_, _ = a.run.log.Write(echo) // a job does not fail for want of a log
+		}
+		return true, nil
+	}
+}
+
+func (a *attempt) takeReport(report string) error {
+	if strings.HasPrefix(report, "status:") {
+		return nil
+	}
+	text, isCounter := strings.CutPrefix(report, "counter:")
+	counter, ok := streaming.ParseCounter(text)
+	if !isCounter || !ok {
+		a.run.warn("report", "Hadoop ignores the report %.200q: it is neither counter:GROUP,NAME,AMOUNT nor status:TEXT", report)
+		return nil
+	}
+	a.user.Add(counter.Group, counter.Name, counter.Value)
+	return checkCounters(&a.user)
+}
+
+func checkCounters(counters *streaming.Counters) error {
+	if counters.Len() > streaming.MaxCounters {
+		return fmt.Errorf("the job has more than Hadoop's limit of %d counters", streaming.MaxCounters)
+	}
+	return nil
+}
