@@ -101,7 +101,7 @@ func expandBraces(dst []string, pattern string) ([]string, error) {
 		return nil, errors.New("a { is never closed")
 	}
 	var err error
-	for _, choice := range splitList(rest[:end]) {
+	for _, choice := range SplitList(rest[:end]) {
 		if dst, err = expandBraces(dst, pattern[:open]+choice+rest[end+1:]); err != nil {
 			return nil, err
 		}
@@ -109,8 +109,8 @@ func expandBraces(dst []string, pattern string) ([]string, error) {
 	return dst, nil
 }
 
-// splitList cuts s at the commas that are outside braces.
-func splitList(s string) []string {
+// SplitList cuts an -input argument at the commas that are outside braces.
+func SplitList(s string) []string {
 	var items []string
 	for {
 		comma := indexOutsideBraces(s, ',')

@@ -41,7 +41,7 @@ const recursiveProperty = "mapreduce.input.fileinputformat.input.dir.recursive"
 func List(r *store.Resolver, patterns []string, props streaming.Properties) ([]File, error) {
 	l := lister{recursive: props.Bool(recursiveProperty, false)}
 	for _, list := range patterns {
-		for _, pattern := range splitList(list) {
+		for _, pattern := range SplitList(list) {
 			if err := l.addPattern(r, pattern); err != nil {
 				return nil, err
 			}

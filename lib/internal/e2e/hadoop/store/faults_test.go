@@ -16,6 +16,7 @@ import (
 
 	"github.com/switchyard/switchyard/lib/internal/sink/files"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
+	"github.com/switchyard/switchyard/lib/internal/testenv/hadooptest"
 )
 
 // proxy relays to a NameNode. It shows each request to watch before passing it
@@ -109,12 +110,6 @@ func TestFailoverDuringAnUpload(t *testing.T) {
 	assert.Equal(t, standby, nowActive)
 }
 
-func stopDatanode(t *testing.T, n string) {
-	t.Helper()
-	admin(t, "stop-datanode", n)
-	t.Cleanup(func() { admin(t, "start-datanode", n) })
-}
-
 func TestLosingADataNode(t *testing.T) {
 	root, text := folder(t), lines(16<<20)
 	require.NoError(t, publish(t, root+"/two", properties("dfs.blocksize", "1m"), map[string]string{"a": text}))
@@ -127,7 +122,7 @@ func TestLosingADataNode(t *testing.T) {
 
 	// With three copies, every block's pipeline holds the lost node.
 	jvms := countJVMs(t)
-	props := watched(t, before("addBlock", 2, func() { stopDatanode(t, "1") }))
+	props := watched(t, before("addBlock", 2, func() { hadooptest.Connect(t).StopDataNode(1) }))
 	props.Set("dfs.replication", "3")
 	require.NoError(t, publish(t, root+"/out", props, map[string]string{"a": text[:600<<10]}))
 	requirePublished(t, root+"/out", text[:600<<10])

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,29 +18,20 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/store"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
 	"github.com/switchyard/switchyard/lib/internal/testenv"
+	"github.com/switchyard/switchyard/lib/internal/testenv/hadooptest"
 )
 
 // admin runs one of Hadoop's own tools as the superuser.
 func admin(t *testing.T, words ...string) string {
 	t.Helper()
-	conn, err := net.Dial("unix", filepath.Join(testenv.Require(t, "SWITCHYARD_HADOOP"), "control"))
-	require.NoError(t, err)
-	defer conn.Close()
-	_, err = io.WriteString(conn, strings.Join(words, "\x00"))
-	require.NoError(t, errors.Join(err, conn.(*net.UnixConn).CloseWrite()))
-	reply, err := io.ReadAll(conn)
-	require.NoError(t, err)
-	parts := strings.SplitN(string(reply), "\x00", 3)
-	require.Equal(t, "0", parts[0], parts[1])
-	return parts[2]
+	return hadooptest.Connect(t).Admin(words...)
 }
 
 // folder returns the URI of a new HDFS folder that anyone may write.
 func folder(t *testing.T) string {
 	t.Helper()
-	uri := fmt.Sprintf("hdfs://yard/tmp/store-%x", rand.Uint64())
-	admin(t, "fs", "-D", "fs.permissions.umask-mode=000", "-mkdir", uri)
-	t.Cleanup(func() { admin(t, "fs", "-rm", "-r", "-skipTrash", uri) })
+	uri := hadooptest.Connect(t).TempDir()
+	admin(t, "fs", "-chmod", "777", uri)
 	return uri
 }
 

@@ -12,11 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchyard/switchyard/lib/internal/input"
+	"github.com/switchyard/switchyard/lib/internal/testenv/hadooptest"
 )
 
 func TestErasureCodedFolder(t *testing.T) {
 	root, text := folder(t), lines(3<<20)
-	admin(t, "ec", "-setPolicy", "-path", root, "-policy", "XOR-2-1-1024k")
+	hadooptest.Connect(t).ErasureCode(root)
 	jvms := countJVMs(t)
 	require.NoError(t, publish(t, root+"/out", nil, map[string]string{"a": text}))
 	requirePublished(t, root+"/out", text)
