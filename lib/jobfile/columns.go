@@ -53,7 +53,10 @@ func parseColumn(text string) (record.Column, error) {
 func (in *input) declare(items []spec.Value) error {
 	f := &in.format
 	if f.Pattern != nil {
-		return in.declareGroups(items)
+		return in.declareNamed(items, f.Pattern.Names(), "group of the pattern,")
+	}
+	if in.hbase != nil {
+		return in.declareNamed(items, in.hbase.names(), "column of row_key or cells,")
 	}
 	if len(items) == 0 {
 		in.anyName, f.Open = f.Header == record.HasHeader, f.Header != record.HasHeader
@@ -82,9 +85,9 @@ func (in *input) declare(items []spec.Value) error {
 	return nil
 }
 
-// declareGroups makes a column of each named group, and gives types to those in items.
-func (in *input) declareGroups(items []spec.Value) error {
-	f, names := &in.format, in.format.Pattern.Names()
+// declareNamed makes a column of each name, and gives types to those in items. what describes a name.
+func (in *input) declareNamed(items []spec.Value, names []string, what string) error {
+	f := &in.format
 	for i, name := range names {
 		f.Columns = append(f.Columns, record.Column{Name: name, Field: i, Slot: record.Unused})
 	}
@@ -94,10 +97,10 @@ func (in *input) declareGroups(items []spec.Value) error {
 			return item.Wrap(err)
 		}
 		if col.Field = slices.Index(names, col.Name); col.Field < 0 {
-			return item.Wrap(suggest.Unknown("group of the pattern,", col.Name, names))
+			return item.Wrap(suggest.Unknown(what, col.Name, names))
 		}
 		if col.End() > len(names) {
-			return item.Errorf("column %s: time(2) needs a named group after it", col.Name)
+			return item.Errorf("column %s: time(2) needs another column after it", col.Name)
 		}
 		f.Columns[col.Field] = col
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,8 @@ type input struct {
 	number int // from 0
 	format record.Format
 	// open starts a map task. It is all that depends on where records come from.
-	open func(m *mr.Mapper) (recordReader, error)
+	open  func(m *mr.Mapper) (recordReader, error)
+	hbase *hbaseInput // nil for files
 
 	anyName bool  // no columns are declared, so a header supplies them
 	key     []int // positions in format.Columns
@@ -52,7 +54,7 @@ var inputKeys = []string{
 var globSyntax = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 
 func newInput(t *spec.Table, number int, several bool) (*input, error) {
-	t.Allow(inputKeys...)
+	t.Allow(slices.Concat(inputKeys, hbaseKeys)...)
 	in := &input{table: t, number: number}
 	in.open = in.openFile
 	in.Name, in.Files = t.Text("name"), t.Value("files").Escaped(globSyntax.Replace)
@@ -64,9 +66,15 @@ func newInput(t *spec.Table, number int, several bool) (*input, error) {
 		t.Fail("files", fmt.Errorf("files %q: %w", in.Files, err))
 	}
 	in.readValueSettings()
-	if t.Has("pattern") {
+	if !t.Has("hbase") {
+		t.Refuse("needs hbase, the name of a table", hbaseKeys...)
+	}
+	switch {
+	case t.Has("hbase"):
+		in.readHBase()
+	case t.Has("pattern"):
 		in.readPattern()
-	} else {
+	default:
 		in.readDialect()
 	}
 	columns, key := t.List("columns"), t.List("key")

@@ -91,5 +91,10 @@ func Parse(path string, text []byte, property func(name string) (string, bool)) 
 	if err := p.build(inputs, outputs); err != nil {
 		return nil, err
 	}
+	for _, in := range p.inputs {
+		if in.hbase != nil {
+			in.hbase.chooseCells(&in.format)
+		}
+	}
 	return job, nil
 }

@@ -61,6 +61,9 @@ func (p *plan) build(inputs, outputs []*spec.Table) error {
 	for _, r := range gatherRollUps(p.rollUps) {
 		p.streams, p.job.Combine = append(p.streams, r), p.combine
 	}
+	if !slices.ContainsFunc(p.streams, func(s stream) bool { r, ok := s.(*rollUp); return !ok || !r.onlyAdds() }) {
+		p.job.Combine = mr.Sum // which the engine runs fastest
+	}
 	for i, s := range p.streams {
 		if err := s.connect(streamLabel{int64(i), min(1, len(p.streams)-1)}); err != nil {
 			return err

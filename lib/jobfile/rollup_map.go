@@ -106,6 +106,10 @@ func (e *rollUpEmitter) addPartials(pair *mr.Pair, values []record.Value) {
 	}
 }
 
+func (r *rollUp) onlyAdds() bool {
+	return !slices.ContainsFunc(r.partials, func(p partial) bool { return p.op > sum })
+}
+
 // combine declines where a sum would overflow or a text would have to change.
 func (r *rollUp) combine(total, next *mr.Fields) bool {
 	if len(r.distinct) > 1 && total.Len() == 0 {

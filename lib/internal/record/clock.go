@@ -13,6 +13,7 @@ import (
 var (
 	errNotTime   = errors.New("is not a time in a usual spelling; set time_format")
 	errDateOrder = errors.New(`does not say which part is the day; set time_format, such as "%d/%m/%Y" or "%m/%d/%Y"`)
+	errSerial    = errors.New("may be a spreadsheet's number for a day; export it as a date, or set time_format")
 	errNoMatch   = errors.New("does not match time_format")
 	errNoSuchDay = errors.New("is not a date and time that exists")
 	errTooFine   = errors.New("has more than six places of a second")

@@ -41,7 +41,7 @@ var usualTimes = map[string]any{
 	"0000-01-01 00:00:00":           errNoSuchDay,
 	"2018-03-05 14:07:09.0000001":   errTooFine,
 	"2018030514":                    errNotTime,
-	"43164":                         errNotTime,
+	"43164":                         errSerial,
 	"2018-03":                       errNotTime,
 	"2018-03-05 14:07:09 CST":       errNotTime,
 	"2018-03-05 14:07:0x":           errNotTime,

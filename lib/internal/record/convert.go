@@ -95,7 +95,7 @@ func (c *Converter) Convert(columns []Column, fields []Field, values []Value) er
 		if err != nil {
 			return &BadRecord{
 				Column: col.Field + 1, Name: col.Name, Cause: excerpt(field.Text) + " " + err.Error(),
-				alien: errors.Is(err, errNotNumber) || errors.Is(err, errNotTime) || errors.Is(err, errNoMatch),
+				alien: errors.Is(err, errNotNumber) || errors.Is(err, errNotTime) || errors.Is(err, errSerial) || errors.Is(err, errNoMatch),
 			}
 		}
 	}

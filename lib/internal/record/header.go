@@ -59,12 +59,8 @@ func widerThanTitle(s *splitter, lines [][]byte) func([]Field) bool {
 	}
 	width, _ := widths.commonest()
 	return func(fields []Field) bool {
-		filled := 0
-		for _, f := range fields {
-			filled += min(1, len(f.Text))
-		}
 		// An unnamed first column is no title, even in a table of two.
-		return filled*2 > width || filledWidth(fields) >= width
+		return countFilled(fields)*2 > width || filledWidth(fields) >= width
 	}
 }
 
@@ -97,14 +93,54 @@ func underHeader(f *Format, declared *layout, header []Field) (*layout, error) {
 	return &l, nil
 }
 
+// strayTitle returns how many lines at the top of a file with no header look
+// like a title. A spreadsheet pads those with delimiters, so they could pass
+// for records full of NULLs. What gives them away is a header below them or,
+// in a table with no other such line, a blank one.
+func strayTitle(f *Format, l *layout, lines [][]byte) int {
+	s, names, title := newSplitter(f, l.delimiter), countNames(f.Columns), 0
+	for i, line := range lines {
+		fields, err := s.split(line)
+		switch filled := countFilled(fields); {
+		case err != nil:
+			return 0
+		case filled == 0:
+		case title > 0 && names > 0 && f.Header == MaybeHeader && namesFound(f.Columns, fields) == names:
+			return title
+		case filled*2 <= l.usual:
+			title = i + 1
+		case title == 0 || title == i || l.usual < 3:
+			return 0
+		default:
+			if slices.ContainsFunc(lines[i:], func(line []byte) bool {
+				fields, _ := s.split(line)
+				return countFilled(fields) > 0 && countFilled(fields)*2 <= l.usual
+			}) {
+				return 0
+			}
+			return title
+		}
+	}
+	return 0
+}
+
+func countFilled(fields []Field) int {
+	n := 0
+	for _, f := range fields {
+		n += min(1, len(f.Text))
+	}
+	return n
+}
+
 // checkTitle refuses to pass over lines above the header that are records.
 func checkTitle(f *Format, l *layout, s *splitter, title [][]byte) error {
 	converter, values := NewConverter(f), make([]Value, slots(f))
 	for i, line := range title {
 		fields, err := s.split(line)
-		if err != nil || len(fields) < l.least || !typesFit(converter, l.columns, fields, values) {
+		if err != nil || len(fields) < l.least || filledWidth(fields) == 0 || !typesFit(converter, l.columns, fields, values) {
 			continue
 		}
+		l.paddedTitle = true
 		if slices.ContainsFunc(l.columns, func(c Column) bool { return c.typed() && !values[c.Slot].Null }) {
 			return fmt.Errorf("line %d looks like a record, but the header comes after it, on line %d", i+1, l.dataStart)
 		}
@@ -159,9 +195,12 @@ func (p *Parser) laterHeader(fields []Field, unreadable bool) error {
 	for _, col := range p.columns {
 		if col.Name != "" && (col.Field >= len(fields) || !isName(fields[col.Field].Text, col.Name)) {
 			return fmt.Errorf("this header has %q in column %d, but the lines above have it in column %d; "+
-				"give files with different columns as separate inputs, with header = true if they have a title",
+				"give files with different columns as separate inputs",
 				col.Name, indexName(fields, col.Name)+1, col.Field+1)
 		}
+	}
+	if p.paddedTitle {
+		return errors.New("this is the header of another file, whose title cannot be told from records; give files with titles as separate inputs")
 	}
 	return ErrNotData
 }

@@ -10,16 +10,18 @@ import (
 
 // A layout is a Format made definite for one file.
 type layout struct {
-	delimiter string
-	columns   []Column // with the positions that they have in this file
-	least     int      // fields in a record
-	most      int      // and, unless open, how many may be filled
-	open      bool
-	usual     int      // fields in most of the first records
-	header    []string // nil if the file starts without one
-	headless  bool     // a header is due, but the head is blank
-	dataStart int      // lines up to and including the header
-	firstLine []byte
+	delimiter   string
+	columns     []Column // with the positions that they have in this file
+	least       int      // fields in a record
+	most        int      // and, unless open, how many may be filled
+	open        bool
+	usual       int      // fields in most of the first records
+	header      []string // nil if the file starts without one
+	headless    bool     // a header is due, but the head is blank
+	dataStart   int      // lines up to and including the header
+	strayTitle  int      // lines up to the end of what looks like a title, though none is expected
+	paddedTitle bool     // the title above the header has lines that could pass for records
+	firstLine   []byte
 }
 
 // delimiters are those that need not be declared. The first two hardly occur
@@ -63,6 +65,9 @@ func settle(f *Format, head [][]byte) (*layout, error) {
 	}
 	if delimiter == "" && best.isOneColumn() {
 		best = read(f, lines, "\t", false)
+	}
+	if best.err == nil && best.header == nil {
+		best.strayTitle = strayTitle(f, best.layout, lines)
 	}
 	if declaredInFile && best.err == nil {
 		best.dataStart = max(best.dataStart, 1)

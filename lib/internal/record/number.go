@@ -11,7 +11,7 @@ import (
 var (
 	errNotNumber  = errors.New("is not a number")
 	errRange      = errors.New("does not fit in 64 bits")
-	errFraction   = errors.New("is not a whole number; declare the column as decimal")
+	errFraction   = errors.New("is not a whole number; declare the column as decimal, or set decimal_mark if that marks thousands")
 	errPlaces     = errors.New("has more places than the column; declare more, as in decimal(6)")
 	errNumberMark = errors.New(`may have a decimal mark or a thousands mark; set decimal_mark = "." or ","`)
 )
@@ -62,7 +62,7 @@ func ParseNumber(s []byte, scale int, mark byte) (int64, error) {
 	switch {
 	case !ok || len(whole)+len(fraction) == 0:
 		return 0, errNotNumber
-	case !allDigits(fraction) || !allDigits(whole) && (mark == 0 || !grouped(whole)):
+	case !allDigits(fraction) || !allDigits(whole) && (!grouped(whole) || mark == 0 && bytes.IndexByte(whole, ',') >= 0):
 		if mark == 0 && marksOnly(s) {
 			return 0, errNumberMark
 		}

@@ -23,8 +23,9 @@ type Parser struct {
 	names     *nameFilter  // nil if a header could never pass for a record
 	matcher   *matcher     // nil without a pattern
 
-	titleLeft int // lines to go until the header is past
-	line      []byte
+	next int // the number of the next line from 0, as long as it is below top
+	top  int // lines that are known by their position
+	line []byte
 }
 
 // NewParser returns a Parser for a file that starts with the whole lines in start.
@@ -44,7 +45,7 @@ func NewParser(f *Format, start []byte, skipped int) (*Parser, error) {
 	}
 	p := newParser(f, l)
 	p.plain = newPlainReader(f, l)
-	p.titleLeft = max(0, l.dataStart-skipped)
+	p.next, p.top = skipped, max(l.dataStart, l.strayTitle)
 	return p, nil
 }
 
@@ -71,9 +72,8 @@ func newParser(f *Format, l *layout) *Parser {
 // is not a record it returns ErrNotData, ErrUnmatched or a *BadRecord. Any other
 // error means that the rest of the file cannot be trusted.
 func (p *Parser) Parse(line []byte, values []Value) error {
-	if p.titleLeft > 0 {
-		p.titleLeft--
-		return ErrNotData
+	if p.next < p.top {
+		return p.parseTop(line, values)
 	}
 	p.line = line
 	// A line with quotes tends to follow another.
@@ -81,6 +81,13 @@ func (p *Parser) Parse(line []byte, values []Value) error {
 		return nil
 	}
 	return p.parseAny(line, values)
+}
+
+func (p *Parser) parseTop(line []byte, values []Value) error {
+	if p.next++; p.next <= p.dataStart || errors.Is(p.parseAny(line, values), ErrNotData) {
+		return ErrNotData
+	}
+	return &BadRecord{Cause: excerpt(p.line) + " looks like a title; remove it, or set header = true if a header follows it"}
 }
 
 // Line returns the last record's line in UTF-8, without a byte-order mark.

@@ -6,6 +6,8 @@ func (s *timeScanner) usual() error {
 	switch n := s.digits(); {
 	case n == 4:
 		ok = s.yearFirst() && s.timeOfDay()
+	case n == 5:
+		return errSerial
 	case n == 8 || n == 12 || n == 14 || n == 17:
 		ok = s.compact()
 	case (n == 10 || n == 13) && s.rest[0] == '1' && s.rest[1] != '9':

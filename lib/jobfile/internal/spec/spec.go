@@ -4,6 +4,7 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -206,6 +207,23 @@ func (t *Table) Sections(key string) []*Table {
 		t.Fail(key, fmt.Errorf("%s must be a section, written as [[%s]]", key, key))
 	}
 	return e.tables
+}
+
+// Entries calls each with the keys and values of a table written as { key = value }.
+func (t *Table) Entries(key string, each func(key string, value Value) error) {
+	e := t.find(key)
+	if e == nil {
+		return
+	}
+	if len(e.values) > 0 {
+		t.Fail(key, fmt.Errorf(`%s must be written as { name = "value", ... }`, key))
+	}
+	for _, inner := range e.tables {
+		for _, entry := range inner.entries {
+			inner.Fail(entry.key, each(entry.key, inner.Value(entry.key)))
+		}
+		t.err = cmp.Or(t.err, inner.err)
+	}
 }
 
 // List returns the items of a list. A single value counts as a list of one.
