@@ -15,7 +15,7 @@ import (
 const streamingJar = `"${HADOOP_STREAMING_JAR:-$(echo "$HADOOP_HOME"/share/hadoop/tools/lib/hadoop-streaming-*.jar)}"`
 
 // printHadoop prints the shell command that does on a cluster what run would do here.
-func (p *Program) printHadoop(_ context.Context, run *local.Run, f *flags) error {
+func (p *Program) printHadoop(ctx context.Context, run *local.Run, f *flags) error {
 	if run.Folder == "" {
 		return usagef("Hadoop needs -output, even where every row goes to a table")
 	}
@@ -42,6 +42,10 @@ func (p *Program) printHadoop(_ context.Context, run *local.Run, f *flags) error
 		reducer = append(reducer, "-run-id", run.RunID)
 	}
 
+	ranges, err := p.writeRanges(ctx, run)
+	if err != nil {
+		return err
+	}
 	var options [][]string
 	for _, definition := range f.definitions {
 		options = append(options, []string{"-D", definition})
@@ -50,6 +54,7 @@ func (p *Program) printHadoop(_ context.Context, run *local.Run, f *flags) error
 	for _, path := range run.Inputs {
 		options = append(options, []string{"-input", path})
 	}
+	options = append(options, ranges.options...)
 	options = append(options,
 		[]string{"-output", run.Folder, "-numReduceTasks", fmt.Sprint(run.Reducers)},
 		[]string{"-mapper", hadoopCommand(mapper)},
@@ -59,7 +64,12 @@ func (p *Program) printHadoop(_ context.Context, run *local.Run, f *flags) error
 	for _, words := range options {
 		lines = append(lines, shellCommand(words))
 	}
-	_, err = fmt.Fprintln(p.Stdout, strings.Join(lines, " \\\n    "))
+	var commands []string
+	for _, words := range ranges.upload {
+		commands = append(commands, shellCommand(words))
+	}
+	commands = append(commands, strings.Join(lines, " \\\n    "))
+	_, err = fmt.Fprintln(p.Stdout, strings.Join(commands, " &&\n"))
 	return err
 }
 

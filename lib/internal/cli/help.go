@@ -23,6 +23,7 @@ T   cat calls.tsv | mapper -job calls | sort | reducer -job calls -output out
 G   cat input.txt | PROGRAM mapper | sort | PROGRAM reducer -output out
 
 ` + commonHelp + `  -source NAME      which of the job's inputs stdin is, in a pipe
+  -print-ranges     list the ranges of a table, which a mapper reads as its stdin
 T   -exec COMMAND     run a program in any language as the map step
   -memory SIZE      the memory budget (default 192M)
   -version          print the version

@@ -21,9 +21,16 @@ func (p *Program) newStep() (*stdio.Step, *flags) {
 func (p *Program) mapper(ctx context.Context, args []string) (err error) {
 	step, f := p.newStep()
 	f.StringVar(&step.Source, "source", "", "")
+	printRanges := f.Bool("print-ranges", false, "")
 	program := p.addExec(step, f)
 	if err := f.parse(args); err != nil {
 		return err
+	}
+	if *printRanges {
+		if step.Job, err = p.loadJob(f); err != nil {
+			return err
+		}
+		return step.PrintRanges(ctx)
 	}
 	step.Memory = f.memory
 	// Markers come first, so that a pipe's reducer learns of a mapper that fails from here on.

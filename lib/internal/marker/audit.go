@@ -17,14 +17,14 @@ type Audit struct {
 
 	mu             sync.Mutex
 	begun, ended   map[string]bool
-	inputs         map[int]bool
+	inputs         map[int]uint64 // the share of each that was read
 	tally          task.Tally
 	sent, received volume
 }
 
 // NewAudit starts the audit of one reducer's input.
 func NewAudit(job *task.Job) *Audit {
-	return &Audit{job: job, begun: map[string]bool{}, ended: map[string]bool{}, inputs: map[int]bool{}}
+	return &Audit{job: job, begun: map[string]bool{}, ended: map[string]bool{}, inputs: map[int]uint64{}}
 }
 
 // Data counts lines of data, and their bytes with one for each line end.
@@ -51,14 +51,15 @@ func (a *Audit) Marker(line []byte) error {
 		sent  volume
 	)
 	switch {
-	case !scan(line, endFormat, &mapper, &shape, &input, &t.Read, &t.Filtered, &t.Rejected, &t.NotData, &t.Bytes, &sent.lines, &sent.size):
+	case !scan(line, endFormat, &mapper, &shape, &input, &t.Read, &t.Filtered, &t.Rejected, &t.NotData, &t.Bytes, &t.Share, &sent.lines, &sent.size):
 		return errors.New("a mapper's marker is cut short or changed, so the input is not whole")
 	case shape != a.job.Shape():
 		return fmt.Errorf("this comes from the mapper of another job than %s", a.job.Name)
 	case a.ended[mapper]:
 		return errors.New("one mapper's output is here twice")
 	}
-	a.ended[mapper], a.inputs[input-1] = true, true
+	a.ended[mapper] = true
+	a.inputs[input-1] += t.Share
 	a.tally.Add(t)
 	a.sent.lines += sent.lines
 	a.sent.size += sent.size
@@ -110,9 +111,13 @@ func (a *Audit) EndTask(props streaming.Properties) (task.Tally, error) {
 }
 
 func (a *Audit) checkJob() error {
-	for i := range a.job.Inputs {
-		if !a.inputs[i] {
+	for i, in := range a.job.Inputs {
+		share, read := a.inputs[i]
+		if !read {
 			return fmt.Errorf("no mapper read the input %s", a.job.InputName(i))
+		}
+		if _, checked := in.Source.(task.CheckedSource); checked && share != task.WholeShare {
+			return fmt.Errorf("the list of ranges for input %s lacks one or repeats one; list them again", a.job.InputName(i))
 		}
 	}
 	if a.tally.Rejected > a.job.MaxBadRecords {

@@ -27,7 +27,7 @@ const (
 
 const (
 	beginFormat = "begin mapper=%s ."
-	endFormat   = "end mapper=%s shape=%x input=%d read=%d filtered=%d rejected=%d other=%d bytes=%d lines=%d size=%d ."
+	endFormat   = "end mapper=%s shape=%x input=%d read=%d filtered=%d rejected=%d other=%d bytes=%d share=%x lines=%d size=%d ."
 )
 
 // Is reports whether a line is a marker.
@@ -75,7 +75,7 @@ func (w *Writer) End(shape uint32, input int, t task.Tally) error {
 	var markers []byte
 	for _, key := range w.keys {
 		markers = fmt.Appendf(append(markers, key...), endFormat+"\n",
-			w.mapper, shape, input+1, t.Read, t.Filtered, t.Rejected, t.NotData, t.Bytes, w.sent.lines, w.sent.size)
+			w.mapper, shape, input+1, t.Read, t.Filtered, t.Rejected, t.NotData, t.Bytes, t.Share, w.sent.lines, w.sent.size)
 	}
 	_, err := w.out.Write(markers)
 	return err

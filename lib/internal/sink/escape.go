@@ -1,6 +1,11 @@
 package sink
 
-import "github.com/switchyard/switchyard/lib/internal/swar"
+import (
+	"bytes"
+	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
+)
 
 // Null is how a row spells NULL.
 const Null = `\N`
@@ -25,5 +30,21 @@ func AppendEscaped(dst, text []byte) []byte {
 			dst = append(dst, text[i])
 		}
 		text = text[i+1:]
+	}
+}
+
+// AppendUnescaped is the reverse of AppendEscaped. It reports whether every backslash starts an escape.
+func AppendUnescaped(dst, field []byte) ([]byte, bool) {
+	for {
+		plain, rest, escaped := bytes.Cut(field, []byte(`\`))
+		dst = append(dst, plain...)
+		if !escaped || len(rest) == 0 {
+			return dst, !escaped
+		}
+		i := strings.IndexByte(`tnr\`, rest[0])
+		if i < 0 {
+			return dst, false
+		}
+		dst, field = append(dst, "\t\n\r\\"[i]), rest[1:]
 	}
 }

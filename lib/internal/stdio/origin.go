@@ -22,6 +22,9 @@ func (s *Step) whichInput() (int, error) {
 	if s.Source != "" || uri == "" || len(s.Job.Inputs) == 1 && s.Job.Inputs[0].Source != nil {
 		return s.Job.InputNamed(s.Source)
 	}
+	if input, isList := s.listedInput(uri); isList {
+		return input, nil
+	}
 	return s.Job.InputOf(belowInputPath(uri, s.Properties.Get("mapreduce.input.fileinputformat.inputdir")), uri)
 }
 

@@ -116,6 +116,9 @@ func (s settings) kerberos() bool {
 	return strings.EqualFold(s.get("hadoop.security.authentication"), "kerberos")
 }
 
+// User returns the name under which a job with these properties acts on a cluster.
+func User(job streaming.Properties) string { return settings{job: job}.user() }
+
 // user returns who is to own the files. A task's process often runs as yarn or
 // nobody, so there the job's owner comes first.
 func (s settings) user() string {

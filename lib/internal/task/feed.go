@@ -84,6 +84,13 @@ func (m *Map) RunFeed(ctx context.Context, f *Feed, between func() error) error 
 // RunRange maps the records in one range of a source. It calls between after each block.
 func (m *Map) RunRange(ctx context.Context, source Source, keyRange string, between func() error) error {
 	m.Origin = Origin{Name: fmt.Sprintf("input %s, range %s", m.Job.InputName(m.Input), keyRange)}
+	if checked, ok := source.(CheckedSource); ok {
+		share, err := checked.Share(keyRange)
+		if err != nil {
+			return err
+		}
+		m.Tally.Share += share
+	}
 	return m.run(func(mapBlock func([]byte) error) error {
 		return source.Scan(ctx, keyRange, func(block []byte) error {
 			if err := mapBlock(block); err != nil {

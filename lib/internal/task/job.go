@@ -46,6 +46,17 @@ type Source interface {
 	Scan(ctx context.Context, keyRange string, lines func(block []byte) error) error
 }
 
+// A CheckedSource lets a reducer tell whether its mappers' ranges, which came
+// from a list that anyone could change, held every record once.
+type CheckedSource interface {
+	// Share returns a number for a range. Those of ranges that hold every record
+	// once add up to WholeShare, with overflow; those of any others do not.
+	Share(keyRange string) (uint64, error)
+}
+
+// WholeShare is the share of all the records of a CheckedSource.
+const WholeShare = 1
+
 // A Mapper is a job's map step, for one task.
 type Mapper struct {
 	Setup, Cleanup func() error

@@ -17,6 +17,8 @@ type Tally struct {
 	Rejected int64
 	NotData  int64 // headers and blank lines
 	Bytes    int64 // of the lines that are data, with one for each line end
+	// Share is that of the ranges read, if they are a CheckedSource's. Add leaves it out.
+	Share uint64
 }
 
 // Used returns how many records reached the job's result.
