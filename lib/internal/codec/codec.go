@@ -104,8 +104,8 @@ type reader struct {
 
 func (r reader) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
-	if err != nil && err != io.EOF {
-		err = r.codec.explain(err)
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault, not the end
+		err = r.codec.explain(unexpected(err))
 	}
 	return n, err
 }

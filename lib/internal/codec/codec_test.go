@@ -64,7 +64,7 @@ func TestJoinedStreamsAreReadAndEveryCutFails(t *testing.T) {
 		got, err := unpack(c, two)
 		require.NoError(t, err, c.Name)
 		assert.Equal(t, text+text, got, c.Name)
-		for n := range len(two) {
+		for n := range two {
 			if n != len(one) {
 				_, err := unpack(c, two[:n])
 				require.ErrorContains(t, err, c.Name+" data is truncated", "cut at %d of %d", n, len(two))
