@@ -12,120 +12,108 @@ import (
 // them in order is fastest. Asking for one that is not there, or for a number
 // where there is none, gives a zero and fails the task.
 type Fields struct {
-	value   []byte // nil for key and sort fields
-	leading int    // how many numbers lead the value
-	tagged  []byte
-
-	// field is the last tagged field decoded, of decoded so far; it lies at tagged[from:to].
-	field    tuple.Field
-	decoded  int
-	from, to int
+	data    []byte
+	leading int // how many untagged numbers lead a value
+	tagged  int // where the tagged fields start: 0 in a key
+	// Reading has reached field index, at data[at].
+	index, at int
 
 	err *error
 }
 
 func (f *Fields) setKey(key []byte) {
-	f.tagged = key
-	f.decoded, f.to = 0, 0
+	f.data, f.index, f.at = key, 0, 0
 }
 
 func (f *Fields) setValue(value []byte) {
-	numbers, tagged := tuple.SplitValue(value)
-	f.value, f.leading, f.tagged = value, len(numbers)/8, tagged
-	f.decoded, f.to = 0, 0
+	f.data, f.leading = value, tuple.Leading(value)
+	f.tagged = tuple.LeadingAt(f.leading)
+	f.index, f.at = f.leading, f.tagged
 }
 
 // Len returns the number of fields.
 func (f *Fields) Len() int {
-	for f.hasMore() {
-		f.decodeNext()
+	for tuple.KindAt(f.data, f.at) != tuple.End {
+		f.index, f.at = f.index+1, tuple.Skip(f.data, f.at)
 	}
-	return f.leading + f.decoded
+	return f.index
 }
 
 // IsNull reports whether a field is NULL.
-func (f *Fields) IsNull(i int) bool { return f.at(i).Kind == tuple.Null }
+func (f *Fields) IsNull(i int) bool {
+	if kind := tuple.KindAt(f.data, f.at); i == f.index && kind != tuple.End {
+		return kind == tuple.Null
+	}
+	return f.seek(i) == tuple.Null
+}
 
 // Bytes returns a field as text, which is nil for NULL. It is borrowed, like the fields.
-func (f *Fields) Bytes(i int) []byte {
-	switch field := f.at(i); field.Kind {
-	case tuple.Text:
-		return field.Text
-	case tuple.Int:
-		return strconv.AppendInt(nil, field.Int, 10)
-	default:
-		return nil
+func (f *Fields) Bytes(i int) (text []byte) {
+	if i != f.index || tuple.KindAt(f.data, f.at) != tuple.Text {
+		if kind := f.seek(i); kind == tuple.Int {
+			return strconv.AppendInt(nil, f.Int(i), 10)
+		} else if kind != tuple.Text {
+			return nil
+		}
 	}
+	text, f.at = tuple.TextAt(f.data, f.at)
+	f.index++
+	return text
 }
 
 // Int returns a field that is a number, or text that spells one.
 func (f *Fields) Int(i int) int64 {
 	if uint(i) < uint(f.leading) {
-		return int64(binary.LittleEndian.Uint64(f.value[1+8*i:]))
+		return int64(binary.LittleEndian.Uint64(f.data[1+8*i:]))
 	}
 	return f.taggedInt(i)
 }
 
-func (f *Fields) taggedInt(i int) int64 {
-	switch field := f.at(i); field.Kind {
-	case tuple.Int:
-		return field.Int
-	case tuple.Text:
-		n, err := strconv.ParseInt(string(field.Text), 10, 64)
-		if err != nil {
-			f.fail("field %d, %.80q, is not a whole number of 64 bits", i, field.Text)
-		}
-		return n
-	default:
-		f.fail("field %d is NULL, not a number", i)
-		return 0
+func (f *Fields) taggedInt(i int) (n int64) {
+	if (i != f.index || tuple.KindAt(f.data, f.at) != tuple.Int) && f.seek(i) != tuple.Int {
+		return f.parseInt(i)
 	}
+	n, f.at = tuple.IntAt(f.data, f.at)
+	f.index++
+	return n
+}
+
+func (f *Fields) parseInt(i int) int64 {
+	if f.IsNull(i) {
+		f.fail("field %d is NULL, not a number", i)
+	}
+	text := f.Bytes(i)
+	n, err := strconv.ParseInt(string(text), 10, 64)
+	if err != nil {
+		f.fail("field %d, %.80q, is not a whole number of 64 bits", i, text)
+	}
+	return n
 }
 
 // SetInt changes a value field that [Pair.Int] added. It is for Combine.
 func (f *Fields) SetInt(i int, n int64) {
 	if uint(i) < uint(f.leading) {
-		binary.LittleEndian.PutUint64(f.value[1+8*i:], uint64(n))
-		return
-	}
-	f.setTaggedInt(i, n)
-}
-
-func (f *Fields) setTaggedInt(i int, n int64) {
-	field := f.at(i)
-	if b := tuple.IntBytes(f.tagged[f.from:f.to]); b != nil {
-		field.Int = n
-		binary.LittleEndian.PutUint64(b, uint64(n))
-	} else {
-		f.fail("field %d was not emitted as a number, so it cannot be set", i)
+		binary.LittleEndian.PutUint64(f.data[tuple.LeadingAt(i):], uint64(n))
+	} else if f.seek(i) != tuple.Int || !tuple.SetIntAt(f.data, f.at, n) {
+		f.fail("field %d was not emitted as a number of the value, so it cannot be set", i)
 	}
 }
 
-func (f *Fields) at(i int) *tuple.Field {
-	wanted := i - f.leading + 1
-	if wanted < f.decoded || wanted <= 0 {
-		f.decoded, f.from, f.to = 0, 0, 0
+// seek returns a field's kind. If the field is a tagged one, reading moves there.
+func (f *Fields) seek(i int) tuple.Kind {
+	if uint(i) < uint(f.leading) {
+		return tuple.Int
 	}
-	if wanted <= 0 && i >= 0 {
-		f.field.Kind, f.field.Int = tuple.Int, f.Int(i)
-		return &f.field
+	if i < f.index {
+		f.index, f.at = f.leading, f.tagged
 	}
-	for f.decoded < wanted && f.hasMore() {
-		f.decodeNext()
+	for ; tuple.KindAt(f.data, f.at) != tuple.End; f.index, f.at = f.index+1, tuple.Skip(f.data, f.at) {
+		if f.index == i {
+			return tuple.KindAt(f.data, f.at)
+		}
 	}
-	if f.decoded != wanted || i < 0 {
-		f.fail("there is no field %d: the pair has %d", i, f.Len())
-		f.field, f.decoded, f.from, f.to = tuple.Field{}, 0, 0, 0
-	}
-	return &f.field
-}
-
-func (f *Fields) hasMore() bool { return f.to < len(f.tagged) && f.tagged[f.to] != tuple.Divider }
-
-func (f *Fields) decodeNext() {
-	f.from = f.to
-	f.to += tuple.Decode(&f.field, f.tagged[f.from:])
-	f.decoded++
+	f.fail("there is no field %d: the pair has %d", i, f.index)
+	return tuple.End
 }
 
 func (f *Fields) fail(format string, args ...any) {

@@ -71,7 +71,7 @@ func (g *Group) verdict(err error) error {
 	switch {
 	case g.err != nil:
 		return g.err
-	case err == nil && g.row.rows != nil:
+	case err == nil && g.row.open:
 		return errRowNotEmitted
 	default:
 		return err

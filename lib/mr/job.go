@@ -71,7 +71,7 @@ type Source interface {
 // Sum is the Combine function for values that are all numbers, to be added up.
 // It is also the fastest.
 func Sum(_, total, next *Fields) bool {
-	return total.value != nil && next.value != nil && tuple.Sum(total.value, next.value)
+	return total.tagged > 0 && next.tagged > 0 && tuple.Sum(total.data, next.data)
 }
 
 // compile checks a job and puts it in the engine's terms.
@@ -98,7 +98,9 @@ func (j *Job) compile() (*task.Job, error) {
 	if j.Map != nil {
 		compiled.NewMapper, compiled.NewReducer = j.newMapper, j.newReducer
 	}
-	if j.Combine != nil {
+	if reflect.ValueOf(j.Combine).Pointer() == reflect.ValueOf(Sum).Pointer() {
+		compiled.Sums = true // preparing three Fields would cost more than the sum
+	} else if j.Combine != nil {
 		compiled.NewCombiner = j.newCombiner
 	}
 	return compiled, checkOutputs(compiled.AllOutputs())
@@ -125,10 +127,6 @@ func checkOutputs(outputs []*sink.Output) error {
 }
 
 func (j *Job) newCombiner() func(key, total, next []byte) bool {
-	if reflect.ValueOf(j.Combine).Pointer() == reflect.ValueOf(Sum).Pointer() {
-		// Preparing three Fields would cost more than the sum.
-		return func(_, total, next []byte) bool { return tuple.Sum(total, next) }
-	}
 	var failure error
 	k, t, n := &Fields{err: &failure}, &Fields{err: &failure}, &Fields{err: &failure}
 	combine := j.Combine

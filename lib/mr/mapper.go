@@ -33,14 +33,14 @@ type Mapper struct {
 
 func (j *Job) newMapper(t *task.Map) task.Mapper {
 	m := &Mapper{task: t, Task: Task{t.Properties, &t.Counters}}
-	m.pair.mapper = m
+	m.pair = Pair{mapper: m, out: t.Out}
 	mapLine := j.Map
 	return task.Mapper{
 		Setup:   func() error { return m.verdict(optional(j.SetupMap, m)) },
 		Cleanup: func() error { return m.verdict(optional(j.CleanupMap, m)) },
 		Map: func(line []byte) error {
 			err := mapLine(m, line)
-			if m.err == nil && m.pair.stage == idle {
+			if m.err == nil && m.pair.open == 0 {
 				return err
 			}
 			return m.verdict(err)
@@ -62,10 +62,11 @@ var errPairNotEmitted = errors.New("a pair was started but never emitted")
 func (m *Mapper) verdict(err error) error {
 	if m.err != nil {
 		err = m.err
-	} else if m.pair.stage != idle && err == nil {
+	} else if m.pair.open != 0 && err == nil {
 		err = errPairNotEmitted
 	}
-	m.err, m.pair.stage = nil, idle
+	m.err = nil
+	m.pair.reset()
 	return err
 }
 

@@ -4,35 +4,41 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/files"
-	"github.com/switchyard/switchyard/lib/internal/task"
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // A Row is one row of an output. Give it a field for each column, and Emit it.
 type Row struct {
 	group  *Group
 	output *Output
-	rows   *task.Rows // nil unless a row is being built
-	buffer []byte     // the rows so far, and this one with a tab after each field
+	buffer *[]byte // the rows so far, and this one with a tab after each field
+	start  int     // where this one starts in it
 	fields int
+	open   bool
+	// verbatim is the index of the field that is not escaped, or -1.
+	verbatim int
 }
 
 // An outputPlan is an output with its name cut at the {parts}.
 type outputPlan struct {
 	*Output
 	literals []string
+	verbatim int
 }
 
 func planOutputs(outputs []*Output) []outputPlan {
 	plans := make([]outputPlan, len(outputs))
 	for i, out := range outputs {
-		plans[i].Output = out
+		plans[i] = outputPlan{Output: out, verbatim: -1}
+		if out.Verbatim {
+			plans[i].verbatim = len(out.Columns) - 1
+		}
 		for rest, more := out.Name, true; more; {
 			var literal string
 			literal, rest, more = strings.Cut(rest, "{")
@@ -48,23 +54,23 @@ func planOutputs(outputs []*Output) []outputPlan {
 // NULL. They are escaped, so data cannot leave the output or make two names one.
 func (g *Group) Row(out *Output, nameParts ...[]byte) *Row {
 	r := &g.row
-	if r.rows != nil {
+	if r.open {
 		g.fail(errRowNotEmitted)
 	}
-	r.output, r.fields = out, 0
+	r.output, r.fields, r.open = out, 0, true
 	for i := range g.outputs {
 		if plan := &g.outputs[i]; plan.Output == out {
 			var name []byte
 			if len(nameParts) > 0 || len(plan.literals) > 1 {
 				name = g.fillName(plan, nameParts)
 			}
-			r.rows = g.task.Rows(i, name)
-			r.buffer = r.rows.Bytes
+			r.buffer = &g.task.Rows(i, name).Bytes
+			r.start, r.verbatim = len(*r.buffer), plan.verbatim
 			return r
 		}
 	}
 	g.fail(fmt.Errorf("output %s is not among the job's Outputs", out.Name))
-	r.buffer = nil
+	r.buffer = new([]byte)
 	return r
 }
 
@@ -91,23 +97,37 @@ func (g *Group) fillName(plan *outputPlan, parts [][]byte) []byte {
 
 // Bytes adds a field of text, or any value as its column's [Type] spells it.
 func (r *Row) Bytes(text []byte) *Row {
-	if !r.output.Verbatim || r.fields != len(r.output.Columns)-1 {
-		return r.end(sink.AppendEscaped(r.buffer, text))
+	if swar.IsShort(text) {
+		if first, second := swar.LoadShort(text); swar.Within(len(text), sink.MayEscape(first), sink.MayEscape(second)) == 0 {
+			room := swar.Extend(r.buffer, len(text)+1)
+			swar.StoreShort((*[swar.ShortSize]byte)(room[:]), first, second)
+			room[len(text)&(len(room)-1)] = '\t'
+			r.fields++
+			return r
+		}
+	}
+	if r.fields != r.verbatim {
+		return r.end(sink.AppendEscaped(*r.buffer, text))
 	}
 	if bytes.IndexByte(text, '\n') >= 0 || bytes.IndexByte(text, '\r') >= 0 {
 		r.group.fail(fmt.Errorf("output %s: a verbatim column cannot hold a line end", r.output.Name))
 	}
-	return r.end(append(r.buffer, text...))
+	return r.end(append(*r.buffer, text...))
 }
 
 // Text adds a field of text.
 func (r *Row) Text(text string) *Row { return r.Bytes([]byte(text)) }
 
 // Int adds a whole number.
-func (r *Row) Int(n int64) *Row { return r.end(strconv.AppendInt(r.buffer, n, 10)) }
+func (r *Row) Int(n int64) *Row {
+	swar.AppendInt(r.buffer, n)
+	*r.buffer = append(*r.buffer, '\t')
+	r.fields++
+	return r
+}
 
 // Null adds NULL.
-func (r *Row) Null() *Row { return r.end(append(r.buffer, sink.Null...)) }
+func (r *Row) Null() *Row { return r.end(append(*r.buffer, sink.Null...)) }
 
 var layouts = map[Type]string{Year: "2006", Month: "2006-01", Date: time.DateOnly, Day: "02", Hour: "2006-01-02 15"}
 
@@ -119,27 +139,29 @@ func (r *Row) Time(t time.Time) *Row {
 			layout = period
 		}
 	}
-	return r.end(t.AppendFormat(r.buffer, layout))
+	return r.end(t.AppendFormat(*r.buffer, layout))
 }
 
 func (r *Row) end(buffer []byte) *Row {
-	r.buffer = append(buffer, '\t')
+	*r.buffer = append(buffer, '\t')
 	r.fields++
 	return r
 }
 
 // Emit stores the row.
 func (r *Row) Emit() {
-	g, rows := r.group, r.rows
-	r.rows = nil
+	g, open := r.group, r.open
+	r.open = false
 	switch columns := len(r.output.Columns); {
 	case g.err != nil:
-	case rows == nil:
+	case !open:
 		g.fail(errors.New("a row was emitted twice"))
 	case r.fields == 0 || r.fields != columns && columns > 0:
 		g.fail(fmt.Errorf("output %s has %d columns, but a row has %d fields", r.output.Name, columns, r.fields))
 	default:
-		r.buffer[len(r.buffer)-1] = '\n'
-		g.err = g.task.Append(rows, r.buffer)
+		(*r.buffer)[len(*r.buffer)-1] = '\n'
+		if err := g.task.Added(len(*r.buffer) - r.start); err != nil {
+			g.err = err
+		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/switchyard/switchyard/lib/internal/combine"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/task"
 )
@@ -50,9 +51,9 @@ func (r *Run) mapAll(ctx context.Context, pieces []piece, pairs *shuffle.Shuffle
 	return cmp.Or(context.Cause(ctx), phase.failure)
 }
 
-// work runs tasks into one writer, so that they combine with each other.
+// work runs tasks into one table, so that they combine with each other.
 func (p *mapPhase) work(ctx context.Context) {
-	out := p.Job.NewWriter(p.pairs)
+	out := p.Job.NewTable(p.pairs)
 	for i := p.next.Add(1) - 1; i < p.failedAt.Load(); i = p.next.Add(1) - 1 {
 		if p.Chaos != nil {
 			p.fail(i, p.runUnsettled(ctx, i))
@@ -76,7 +77,7 @@ func (p *mapPhase) fail(piece int64, err error) {
 	}
 }
 
-func (p *mapPhase) runTask(ctx context.Context, i int64, out *shuffle.Writer) error {
+func (p *mapPhase) runTask(ctx context.Context, i int64, out *combine.Table) error {
 	m := &task.Map{Job: p.Job, Properties: p.Properties, Out: out, Rejected: &p.rejected}
 	if err := p.attempt(ctx, i, m); err != nil {
 		return err
@@ -88,19 +89,19 @@ func (p *mapPhase) runTask(ctx context.Context, i int64, out *shuffle.Writer) er
 	return nil
 }
 
-// runUnsettled runs a task as on a cluster: with a writer of its own, perhaps
+// runUnsettled runs a task as on a cluster: with a table of its own, perhaps
 // after an attempt whose work is lost.
 func (p *mapPhase) runUnsettled(ctx context.Context, i int64) error {
 	if p.pieces[i].retried {
-		lost := &task.Map{Job: p.Job, Properties: p.Properties, Out: p.Job.NewWriter(p.pairs), Rejected: new(atomic.Int64)}
+		lost := &task.Map{Job: p.Job, Properties: p.Properties, Out: p.Job.NewTable(p.pairs), Rejected: new(atomic.Int64)}
 		err := p.attempt(ctx, i, lost)
 		if lost.Out.Discard(); err != nil {
 			return err
 		}
 	}
-	out := p.Job.NewWriter(p.pairs)
+	out := p.Job.NewTable(p.pairs)
 	if p.pieces[i].uncombined {
-		out.Combine = nil
+		out.Fold, out.Sums = nil, false
 	}
 	if err := p.runTask(ctx, i, out); err != nil {
 		out.Discard()

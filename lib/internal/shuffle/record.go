@@ -2,7 +2,6 @@ package shuffle
 
 import (
 	"encoding/binary"
-	"slices"
 )
 
 // Buffers and runs hold records back to back:
@@ -10,30 +9,25 @@ import (
 //	+------------------+--------------------+-----+-------+
 //	| uvarint len(key) | uvarint len(value) | key | value |
 //	+------------------+--------------------+-----+-------+
-const maxHeader = 2 * binary.MaxVarintLen32
+const (
+	shortHeader = 2
+	maxHeader   = 2 * binary.MaxVarintLen32
+)
 
-// finishRecord writes the lengths of the record at b[at], which has two bytes
-// set aside for them and runs to the end of b.
-func finishRecord(b []byte, at, value int) []byte {
-	keySize, valueSize := value-at-2, len(b)-value
-	if keySize|valueSize >= 0x80 {
-		return widenHeader(b, at, keySize, valueSize)
+func appendRecord(dst, key, value []byte) []byte {
+	if len(key)|len(value) < 0x80 {
+		dst = append(dst, byte(len(key)), byte(len(value)))
+	} else {
+		dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(len(key))), uint64(len(value)))
 	}
-	binary.LittleEndian.PutUint16(b[at:], uint16(keySize|valueSize<<8))
-	return b
-}
-
-func widenHeader(b []byte, at, keySize, valueSize int) []byte {
-	var space [maxHeader]byte
-	header := binary.AppendUvarint(binary.AppendUvarint(space[:0], uint64(keySize)), uint64(valueSize))
-	return slices.Replace(b, at, at+2, header...)
+	return append(append(dst, key...), value...)
 }
 
 // recordAt returns where the key and the value of the record at b[at] start,
 // and where it ends.
 func recordAt(b []byte, at int) (key, value, end int) {
 	keySize, valueSize := int(b[at]), int(b[at+1])
-	key = at + 2
+	key = at + shortHeader
 	if keySize|valueSize >= 0x80 {
 		keySize, key = uvarintAt(b, at)
 		valueSize, key = uvarintAt(b, key)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"os"
 	"sort"
+
+	"github.com/switchyard/switchyard/lib/internal/offheap"
 )
 
 // A run is a sequence of records in order of partition and key, held either
@@ -11,7 +13,7 @@ import (
 type run struct {
 	writer, serial int
 
-	memory region
+	memory offheap.Region
 	file   *os.File
 	base   int64 // where it starts in the file
 
@@ -97,8 +99,8 @@ func (s *Shuffle) newRun(writer, serial int, size int64) (*runWriter, error) {
 	w := &runWriter{run: r, shuffle: s, markGap: s.markGap}
 	s.mu.Unlock()
 	var err error
-	if s.reserve(regionSize(int(size))) {
-		r.memory, err = newRegion(int(size))
+	if s.Reserve(offheap.Size(int(size))) {
+		r.memory, err = offheap.New(int(size))
 		w.buffer = r.memory[:0]
 	} else {
 		r.file, r.base, err = s.spillSpace(size)

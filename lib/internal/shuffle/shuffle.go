@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/bits"
 	"os"
 	"slices"
 	"sync"
@@ -37,7 +38,7 @@ type Config struct {
 type Shuffle struct {
 	Config
 	bufferSize int          // what every writer may use without asking
-	spare      atomic.Int64 // budget left for runs and larger buffers
+	spare      atomic.Int64 // budget left for runs and for Reserve
 	spilled    atomic.Int64
 
 	mu        sync.Mutex
@@ -53,7 +54,8 @@ type Shuffle struct {
 }
 
 const (
-	minBuffer = 32 << 10
+	firstMarkGap = 4 << 10
+	minBuffer    = 32 << 10
 	// Past this a buffer falls out of the processor's cache while it is sorted.
 	cachedBuffer = 16 << 20
 )
@@ -62,9 +64,9 @@ const (
 func New(config Config) *Shuffle {
 	config.Writers = max(config.Writers, 1)
 	config.Partitions = max(config.Partitions, 1)
-	s := &Shuffle{Config: config, markGap: 4 << 10}
-	share := config.Memory / 2 / int64(config.Writers)
-	s.bufferSize = int(min(max(share, minBuffer), cachedBuffer)) &^ 63
+	s := &Shuffle{Config: config, markGap: firstMarkGap}
+	share := config.Memory / 4 / int64(config.Writers)
+	s.bufferSize = 1 << (bits.Len64(uint64(min(max(share, minBuffer), cachedBuffer))) - 1)
 	s.spare.Store(config.Memory - s.markBudget() - int64(config.Writers*s.bufferSize))
 	s.settle = sync.OnceValue(s.reduceFanIn)
 	return s
@@ -90,26 +92,33 @@ func (s *Shuffle) Size() int64 {
 	return size
 }
 
-// Close frees all memory and files. Every writer and Read must have ended.
+// Close frees all memory and files. Every writer and Read must have ended. The
+// shuffle is then empty, and it and its writers can be filled again.
 func (s *Shuffle) Close() error {
 	s.drop(func(*run) bool { return true })
 	var errs []error
 	for _, f := range s.files {
 		errs = append(errs, f.Close())
 	}
-	s.files = nil
+	s.files, s.nextFile, s.largest, s.markGap = nil, 0, 0, firstMarkGap
+	s.settle = sync.OnceValue(s.reduceFanIn)
 	return errors.Join(errs...)
 }
 
-func (s *Shuffle) reserve(n int) bool {
+// Reserve takes n bytes of the budget, if they are free.
+func (s *Shuffle) Reserve(n int) bool {
 	if s.spare.Add(-int64(n)) >= 0 {
 		return true
 	}
-	s.release(n)
+	s.Release(n)
 	return false
 }
 
-func (s *Shuffle) release(n int) { s.spare.Add(int64(n)) }
+// Spare returns how much of the budget is free.
+func (s *Shuffle) Spare() int { return int(s.spare.Load()) }
+
+// Release gives back what Reserve took.
+func (s *Shuffle) Release(n int) { s.spare.Add(int64(n)) }
 
 func (s *Shuffle) markBudget() int64 { return max(s.Memory/32, 4<<10) }
 
@@ -137,8 +146,8 @@ func (s *Shuffle) drop(unwanted func(*run) bool) {
 			return false
 		}
 		s.markBytes -= r.marks.bytes()
-		s.release(len(r.memory))
-		r.memory.free()
+		s.Release(len(r.memory))
+		r.memory.Free()
 		return true
 	})
 }

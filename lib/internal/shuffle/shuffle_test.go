@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -89,39 +88,6 @@ func TestMatchesAStableSort(t *testing.T) {
 				})
 			}
 		}
-	}
-}
-
-func TestCombiningKeepsTotals(t *testing.T) {
-	for _, c := range []struct {
-		memory       int64
-		keys, atMost int
-	}{{1, 50, 3000}, {1 << 20, 100_000, 600_000}, {256 << 20, 400_000, 330_000}} {
-		s := New(Config{Memory: c.memory})
-		w := s.NewWriter()
-		w.Combine = func(_, total, next []byte) bool {
-			sum := int(total[0]) + int(next[0])
-			if sum < 256 {
-				total[0] = byte(sum)
-			}
-			return sum < 256
-		}
-		r := rand.New(rand.NewPCG(1, 2))
-		want := make([]int, c.keys)
-		for range 600_000 {
-			n := r.IntN(c.keys)
-			want[n]++
-			w.Add(binary.BigEndian.AppendUint32([]byte("a key of some length"), uint32(n)), []byte{1})
-		}
-		require.NoError(t, w.Close())
-		pairs, _ := readAll(t, s, 2)
-		got := make([]int, c.keys)
-		for _, p := range pairs {
-			got[binary.BigEndian.Uint32([]byte(p.key[len(p.key)-4:]))] += int(p.value[0])
-		}
-		require.True(t, slices.Equal(want, got))
-		require.LessOrEqual(t, len(pairs), c.atMost)
-		require.NoError(t, s.Close())
 	}
 }
 

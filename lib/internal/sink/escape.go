@@ -12,12 +12,11 @@ const Null = `\N`
 
 var escapes = [...]byte{'\t': 't', '\n': 'n', '\r': 'r', '\\': '\\'}
 
+// MayEscape masks the bytes of a word that AppendEscaped may have to change.
+func MayEscape(word uint64) uint64 { return swar.Below(word, '\r'+1) | swar.Equal(word, '\\') }
+
 // AppendEscaped appends text as one field of a row.
 func AppendEscaped(dst, text []byte) []byte {
-	dst, plain := swar.AppendPlain(dst, text, '\r'+1, '\\')
-	if plain {
-		return dst
-	}
 	for {
 		i := swar.IndexBelowOr(text, '\r'+1, '\\')
 		dst = append(dst, text[:i]...)

@@ -35,8 +35,12 @@ func (s *Step) Map(ctx context.Context, out *marker.Writer) (err error) {
 	if m.task.Input, err = s.whichInput(); err != nil {
 		return err
 	}
-	m.hold()
-	defer func() { err = errors.Join(err, m.release()) }()
+	m.held = task.NewShuffle(m.Memory, 1, 1)
+	m.task.Out = m.Job.NewTable(m.held)
+	defer func() {
+		m.task.Out.Discard()
+		err = errors.Join(err, m.held.Close())
+	}()
 	if source := s.Job.Inputs[m.task.Input].Source; source != nil {
 		err = m.mapRanges(ctx, source)
 	} else {
@@ -94,23 +98,11 @@ func (m *mapping) mapRanges(ctx context.Context, source task.Source) error {
 	return nil
 }
 
-func (m *mapping) hold() {
-	m.held = task.NewShuffle(m.Memory, 1, 1)
-	m.task.Out = m.Job.NewWriter(m.held)
-}
-
-func (m *mapping) release() error {
-	m.task.Out.Discard()
-	return m.held.Close()
-}
-
 func (m *mapping) printIfFull(ctx context.Context) error {
 	if !m.held.Full() {
 		return nil
 	}
-	err := errors.Join(m.print(ctx), m.release())
-	m.hold()
-	return err
+	return errors.Join(m.print(ctx), m.held.Close())
 }
 
 func (m *mapping) print(ctx context.Context) error {

@@ -7,7 +7,6 @@ package swar
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 )
 
 const (
@@ -48,39 +47,4 @@ func IndexBelowOr(b []byte, limit, c byte) int {
 			return len(b)
 		}
 	}
-}
-
-// AppendPlain appends text to dst and returns true if it has no byte that is
-// less than limit or equal to c. Otherwise it appends nothing. Checking while
-// copying is quicker than either of them as a call, for the short texts of fields.
-func AppendPlain(dst, text []byte, limit, c byte) ([]byte, bool) {
-	n, start := len(text), len(dst)
-	dst = slices.Grow(dst, n)
-	to := dst[start : start+n]
-	var last, found uint64
-	switch {
-	case n >= 8:
-		for at := 0; at < n-8; at += 8 {
-			word := Load(text, at)
-			binary.LittleEndian.PutUint64(to[at:], word)
-			found |= Below(word, limit) | Equal(word, c)
-		}
-		last = Load(text, n-8)
-		binary.LittleEndian.PutUint64(to[n-8:], last)
-	case n >= 4:
-		front, back := binary.LittleEndian.Uint32(text), binary.LittleEndian.Uint32(text[n-4:])
-		binary.LittleEndian.PutUint32(to, front)
-		binary.LittleEndian.PutUint32(to[n-4:], back)
-		last = uint64(front)<<32 | uint64(back)
-	case n > 0:
-		front, middle, back := text[0], text[n/2], text[n-1]
-		to[0], to[n/2], to[n-1] = front, middle, back
-		last = uint64(front)*0x0101010101010000 | uint64(middle)<<8 | uint64(back)
-	default:
-		return dst, true
-	}
-	if found|Below(last, limit)|Equal(last, c) != 0 {
-		return dst, false
-	}
-	return dst[:start+n], true
 }

@@ -59,11 +59,9 @@ func (b *batch) namedRows(output int, name []byte) *Rows {
 	return rows
 }
 
-// Append records that rows.Bytes has grown, by whole rows, into grown.
-func (r *Reduce) Append(rows *Rows, grown []byte) error {
-	r.size += len(grown) - len(rows.Bytes)
-	rows.Bytes = grown
-	if r.size < r.limit {
+// Added records that some Rows have grown by whole rows of this size.
+func (r *Reduce) Added(size int) error {
+	if r.size += size; r.size < r.limit {
 		return nil
 	}
 	return r.flush()

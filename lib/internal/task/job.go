@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/switchyard/switchyard/lib/internal/combine"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
@@ -29,6 +30,8 @@ type Job struct {
 	NewMapper   func(*Map) Mapper
 	NewCombiner func() func(key, total, next []byte) bool // may be nil
 	NewReducer  func(*Reduce) Reducer
+	// Sums, in place of NewCombiner, adds up the values that are all numbers.
+	Sums bool
 	// Serial means that one Reducer must see a whole partition.
 	Serial bool
 }
@@ -127,18 +130,13 @@ func NewShuffle(memory int64, writers, partitions int) *shuffle.Shuffle {
 	})
 }
 
-// NewWriter returns a writer into s that combines as the job says.
-func (j *Job) NewWriter(s *shuffle.Shuffle) *shuffle.Writer {
-	w := s.NewWriter()
-	if j.NewCombiner == nil {
-		return w
+// NewTable returns the way into s for one goroutine's pairs, which combines them as the job says.
+func (j *Job) NewTable(s *shuffle.Shuffle) *combine.Table {
+	table := combine.New(s)
+	if table.Sums = j.Sums; j.NewCombiner != nil {
+		table.Fold = j.NewCombiner()
 	}
-	combine := j.NewCombiner()
-	w.Combine = combine
-	if j.MaxBadRecords > 0 {
-		w.Combine = func(key, total, next []byte) bool { return !isReject(key) && combine(key, total, next) }
-	}
-	return w
+	return table
 }
 
 // Guard runs a job's own code, and turns its panic into an error.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/switchyard/switchyard/lib/internal/shuffle"
+	"github.com/switchyard/switchyard/lib/internal/combine"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
 )
 
@@ -16,7 +16,7 @@ type Map struct {
 	Properties streaming.Properties
 	Input      int // index in Job.Inputs
 	Origin     Origin
-	Out        *shuffle.Writer
+	Out        *combine.Table
 	// Rejected counts the bad records of all the tasks in this process.
 	Rejected *atomic.Int64
 

@@ -10,7 +10,11 @@ import (
 
 // A tolerated record crosses the shuffle like any pair, so that it is written
 // once however often its map task runs. Its key starts with this field.
-var rejectField = tuple.AppendKeyText(nil, []byte("\xff\xfe switchyard rejects"))
+var rejectField = func() []byte {
+	var pair tuple.Builder
+	pair.KeyText([]byte("\xff\xfe switchyard rejects"))
+	return pair.Key
+}()
 
 func isReject(key []byte) bool { return bytes.HasPrefix(key, rejectField) }
 
@@ -26,20 +30,22 @@ func (m *Map) reject(line []byte, bad BadRecord) error {
 	if m.Rejected.Add(1) > m.Job.MaxBadRecords {
 		return fmt.Errorf("%s: %w; that is more bad records than the %d that max_bad_records allows", place, bad, m.Job.MaxBadRecords)
 	}
-	key := tuple.AppendKeyText(bytes.Clone(rejectField), []byte(m.Origin.Name))
-	key = tuple.AppendKeyInt(append(key, tuple.Divider), m.linesBefore+m.line)
 	row := append(sink.AppendEscaped(nil, []byte(place)), '\t')
 	row = append(sink.AppendEscaped(row, []byte(bad)), '\t')
 	row = append(sink.AppendEscaped(row, line), '\n')
-	m.Out.Add(key, tuple.AppendValueText(tuple.StartValue(nil), row))
+	pair := tuple.Builder{Key: bytes.Clone(rejectField)}
+	pair.KeyText([]byte(m.Origin.Name))
+	pair.Divide()
+	pair.KeyInt(m.linesBefore + m.line)
+	pair.ValueText(row)
+	m.Out.Pass(&pair)
 	return nil
 }
 
 func (r *Reduce) copyReject() error {
-	var row tuple.Field
-	_, fields := tuple.SplitValue(r.Span.Value())
-	tuple.Decode(&row, fields)
+	row, _ := tuple.TextAt(r.Span.Value(), tuple.LeadingAt(0))
 	rows := r.Rows(len(r.Job.Outputs), nil)
+	rows.Bytes = append(rows.Bytes, row...)
 	r.More = r.Span.Next()
-	return r.Append(rows, append(rows.Bytes, row.Text...))
+	return r.Added(len(row))
 }

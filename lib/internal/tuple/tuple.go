@@ -7,7 +7,7 @@
 //	0x01                  Divider
 //	0x02                  NULL
 //	0x03-0x13, 0-8 bytes  a number, big-endian; the tag gives its sign and length
-//	0x14, text, 0x00      text, with 0x00 and 0x01 written as 0x01 0x01 and 0x01 0x02
+//	0x14, text, 0x00      text, with 0x00 written as 0x00 0xFF
 //
 // A value starts with a count of the numbers that lead it, which are eight
 // untagged bytes each, so that a combiner can change them in place. Any other
@@ -19,8 +19,8 @@
 package tuple
 
 import (
+	"bytes"
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/switchyard/switchyard/lib/internal/swar"
 )
@@ -34,160 +34,124 @@ const (
 	tagKeyText   = 0x14
 	tagValueInt  = 0x15
 	tagValueText = 0x16
+
+	escapedZero = 0xff
 )
 
 // A Kind is the type of a field.
 type Kind uint8
 
-// The kinds.
+// The kinds. End is that of the Divider, and of what lies past the last field.
 const (
-	Null Kind = iota
+	End Kind = iota
+	Null
 	Int
 	Text
 )
 
-// A Field is one decoded field. Its Text borrows from the tuple.
-type Field struct {
-	Kind Kind
-	Int  int64
-	Text []byte
-}
-
-// AppendNull adds NULL to a key or a value.
-func AppendNull(dst []byte) []byte { return append(dst, tagNull) }
-
-// AppendKeyInt adds a number to a key.
-func AppendKeyInt(key []byte, n int64) []byte {
-	size := (bits.Len64(uint64(n)) + 7) >> 3
-	tag := tagZero + size
-	if n < 0 {
-		size = bits.Len64(uint64(^n))>>3 + 1
-		tag = tagZero - size
+var kinds = func() (kinds [256]Kind) {
+	for tag := tagZero - 8; tag <= tagZero+8; tag++ {
+		kinds[tag] = Int
 	}
-	key = binary.BigEndian.AppendUint64(append(key, byte(tag)), uint64(n)<<(64-8*size))
-	return key[:len(key)-8+size]
-}
+	kinds[tagNull], kinds[tagKeyText], kinds[tagValueInt], kinds[tagValueText] = Null, Text, Int, Text
+	return kinds
+}()
 
-// AppendKeyText adds text to a key.
-func AppendKeyText(key, text []byte) []byte {
-	key, plain := swar.AppendPlain(append(key, tagKeyText), text, 2, 0)
-	if !plain {
-		key = appendEscaped(key, text)
+// KindAt returns the kind of the tagged field at b[at].
+func KindAt(b []byte, at int) Kind {
+	if uint(at) >= uint(len(b)) {
+		return End
 	}
-	return append(key, 0)
+	return kinds[b[at]]
 }
 
-func appendEscaped(key, text []byte) []byte {
-	for _, c := range text {
-		if c < 2 {
-			key, c = append(key, 1), c+1
-		}
-		key = append(key, c)
+// IntAt returns the number at b[at], and where the next field starts.
+func IntAt(b []byte, at int) (n int64, next int) {
+	if b[at] == tagValueInt {
+		return int64(swar.Load(b, at+1)), at + 9
 	}
-	return key
-}
-
-// StartValue appends an empty value.
-func StartValue(dst []byte) []byte { return append(dst, 0) }
-
-// AppendValueInt adds a number to the value that starts at dst[value].
-func AppendValueInt(dst []byte, value int, n int64) []byte {
-	if leading := dst[value]; len(dst) == value+1+8*int(leading) && leading < 255 {
-		dst[value]++
-	} else {
-		dst = append(dst, tagValueInt)
+	size := int(b[at]) - tagZero
+	if size >= 0 && at+9 <= cap(b) {
+		return int64(binary.BigEndian.Uint64(b[at+1:at+9]) >> (64 - 8*uint(size))), at + 1 + size
 	}
-	return binary.LittleEndian.AppendUint64(dst, uint64(n))
+	if size < 0 {
+		size, n = -size, -1
+	}
+	for _, c := range b[at+1 : at+1+size] {
+		n = n<<8 | int64(c)
+	}
+	return n, at + 1 + size
 }
 
-// AppendValueText adds text to a value.
-func AppendValueText(value, text []byte) []byte {
-	value = binary.AppendUvarint(append(value, tagValueText), uint64(len(text)))
-	return append(value, text...)
+// TextAt returns the text at b[at], and where the next field starts. The text
+// borrows from b, unless it is in a key and holds NUL.
+func TextAt(b []byte, at int) (text []byte, next int) {
+	if b[at] == tagValueText {
+		size, n := binary.Uvarint(b[at+1:])
+		next = at + 1 + n + int(size)
+		return b[at+1+n : next : next], next
+	}
+	end := at + 1 + bytes.IndexByte(b[at+1:], 0)
+	text = b[at+1 : end : end]
+	for end+1 < len(b) && b[end+1] == escapedZero {
+		at = end + 2
+		end = at + bytes.IndexByte(b[at:], 0)
+		text = append(append(text, 0), b[at:end]...)
+	}
+	return text, end + 1
 }
 
-// SplitValue returns a value's leading numbers and its tagged fields.
-func SplitValue(value []byte) (numbers, tagged []byte) {
-	end := 1 + 8*int(value[0])
-	return value[1:end], value[end:]
+// Skip returns where the field after the one at b[at] starts.
+func Skip(b []byte, at int) (next int) {
+	switch kinds[b[at]] {
+	case Int:
+		_, next = IntAt(b, at)
+	case Text:
+		_, next = TextAt(b, at)
+	default:
+		next = at + 1
+	}
+	return next
 }
+
+// SetIntAt changes the tagged number of a value at b[at], and reports whether there is one.
+func SetIntAt(b []byte, at int, n int64) bool {
+	if b[at] == tagValueInt {
+		binary.LittleEndian.PutUint64(b[at+1:], uint64(n))
+	}
+	return b[at] == tagValueInt
+}
+
+// Leading returns how many numbers lead a value.
+func Leading(value []byte) int { return int(value[0]) }
+
+// LeadingAt returns where a value's ith leading number is. Its tagged fields
+// start where one more would be.
+func LeadingAt(i int) int { return 1 + 8*i }
 
 // Sum adds the numbers of next to those of total, if the two are values of
 // equally many numbers and nothing else, and no sum overflows.
 func Sum(total, next []byte) bool {
-	size := 1 + 8*int(total[0])
+	size := LeadingAt(Leading(total))
 	if len(total) != size || len(next) != size || total[0] != next[0] {
 		return false
 	}
-	var overflow uint64
 	for at := 1; at < size; at += 8 {
-		a, b := swar.Load(total, at), swar.Load(next, at)
-		overflow |= (a ^ (a + b)) & (b ^ (a + b))
-		binary.LittleEndian.PutUint64(total[at:], a+b)
-	}
-	if overflow>>63 == 0 {
-		return true
+		if a, b := int64(swar.Load(total, at)), int64(swar.Load(next, at)); (a+b > a) != (b > 0) {
+			return false
+		}
 	}
 	for at := 1; at < size; at += 8 {
-		binary.LittleEndian.PutUint64(total[at:], swar.Load(total, at)-swar.Load(next, at))
+		binary.LittleEndian.PutUint64(total[at:], swar.Load(total, at)+swar.Load(next, at))
 	}
-	return false
-}
-
-// Decode reads the tagged field that starts b into f, and returns its size.
-func Decode(f *Field, b []byte) (size int) {
-	switch tag := b[0]; tag {
-	case tagNull:
-		f.Kind = Null
-		return 1
-	case tagKeyText:
-		end := 1 + swar.IndexBelowOr(b[1:], 2, 0)
-		f.Kind, f.Text = Text, b[1:end:end]
-		for ; b[end] != 0; end++ {
-			c := b[end]
-			if c == 1 {
-				end++
-				c = b[end] - 1
-			}
-			f.Text = append(f.Text, c)
-		}
-		return end + 1
-	case tagValueInt:
-		f.Kind, f.Int = Int, int64(binary.LittleEndian.Uint64(b[1:]))
-		return 9
-	case tagValueText:
-		length, n := binary.Uvarint(b[1:])
-		end := 1 + n + int(length)
-		f.Kind, f.Text = Text, b[1+n:end:end]
-		return end
-	default:
-		digits, n := int(tag)-tagZero, int64(0)
-		if digits < 0 {
-			digits, n = -digits, -1
-		}
-		for _, c := range b[1 : 1+digits] {
-			n = n<<8 | int64(c)
-		}
-		f.Kind, f.Int = Int, n
-		return 1 + digits
-	}
-}
-
-// IntBytes returns the eight bytes of the tagged number that starts a value's
-// fields, or nil if another kind of field starts them.
-func IntBytes(tagged []byte) []byte {
-	if len(tagged) == 0 || tagged[0] != tagValueInt {
-		return nil
-	}
-	return tagged[1:9]
+	return true
 }
 
 // GroupSize returns the length of a key's group fields.
 func GroupSize(key []byte) int {
-	var f Field
 	at := 0
-	for at < len(key) && key[at] != Divider {
-		at += Decode(&f, key[at:])
+	for KindAt(key, at) != End {
+		at = Skip(key, at)
 	}
 	return at
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -18,25 +19,33 @@ func FuzzKeysSortAsTheirFields(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, textA string, a int64, textB string, b int64) {
-		keyA := AppendKeyInt(AppendKeyText(nil, []byte(textA)), a)
-		keyB := AppendKeyInt(AppendKeyText(nil, []byte(textB)), b)
+		keyA := key(func(k *Builder) { k.KeyText([]byte(textA)); k.KeyInt(a) })
+		keyB := key(func(k *Builder) { k.KeyText([]byte(textB)); k.KeyInt(b) })
 		require.Equal(t, cmp.Or(cmp.Compare(textA, textB), cmp.Compare(a, b)), bytes.Compare(keyA, keyB))
-		require.Negative(t, bytes.Compare(AppendNull(nil), AppendKeyInt(nil, a)))
+		require.Negative(t, bytes.Compare(key(func(k *Builder) { k.KeyNull() }), key(func(k *Builder) { k.KeyInt(a) })))
 
-		var field Field
 		original := bytes.Clone(keyA)
-		n := Decode(&field, keyA)
-		require.Equal(t, textA, string(field.Text))
-		require.Len(t, keyA, n+Decode(&field, keyA[n:]))
-		require.Equal(t, a, field.Int)
+		for _, encoded := range [][]byte{keyA, slices.Clip(keyA)} {
+			text, next := TextAt(encoded, 0)
+			require.Equal(t, textA, string(text))
+			n, end := IntAt(encoded, next)
+			require.Equal(t, a, n)
+			require.Len(t, encoded, end)
+		}
 		require.Equal(t, original, keyA)
 	})
 }
 
+func key(add func(*Builder)) []byte {
+	b := Builder{Key: make([]byte, 0, 40)}
+	add(&b)
+	return b.Key
+}
+
 func TestAGroupEndsAtTheDivider(t *testing.T) {
-	group := AppendKeyInt(nil, Divider)
-	sorted := AppendKeyInt(append(bytes.Clone(group), Divider), 7)
-	longer := AppendNull(bytes.Clone(group))
+	group := key(func(k *Builder) { k.KeyInt(Divider) })
+	sorted := key(func(k *Builder) { k.KeyInt(Divider); k.Divide(); k.KeyInt(7) })
+	longer := key(func(k *Builder) { k.KeyInt(Divider); k.KeyNull() })
 	require.Len(t, group, GroupSize(sorted))
 	require.True(t, InGroup(group, group))
 	require.True(t, InGroup(sorted, group))

@@ -14,85 +14,68 @@ var ErrMalformed = errors.New("this is not a line that the job's mapper writes")
 
 // A Decoder turns lines back into pairs.
 type Decoder struct {
-	key, value []byte
-	fields     []tuple.Field
-	unescaped  []byte
+	pair      tuple.Builder
+	unescaped []byte
 }
 
 // Decode calls add with each pair of a line. The pair is borrowed.
 func (d *Decoder) Decode(line []byte, add func(key, value []byte)) error {
+	d.pair.Reset()
 	group, rest, ok := bytes.Cut(line, []byte{'\t'})
-	if !ok {
+	if after, valid := d.readFields(group, true); !ok || !valid || len(after) > 0 {
 		return ErrMalformed
 	}
-	if after, ok := d.readFields(group); !ok || len(after) > 0 {
-		return ErrMalformed
-	}
-	d.key = d.key[:0]
-	d.extendKey()
-	groupSize := len(d.key)
+	groupSize := len(d.pair.Key)
 	for {
-		d.key = d.key[:groupSize]
-		if rest, ok = d.readFields(rest); ok && len(rest) > 0 && rest[0] == sortEnd {
-			d.key = append(d.key, tuple.Divider)
-			d.extendKey()
-			rest, ok = d.readFields(rest[1:])
+		// Only their end tells sort fields from value fields.
+		d.pair.Divide()
+		after, ok := d.readFields(rest, true)
+		if len(after) > 0 && after[0] == sortEnd {
+			rest = after[1:]
+		} else {
+			d.pair.Key = d.pair.Key[:groupSize]
 		}
-		if !ok || len(rest) > 0 && rest[0] != pairEnd {
+		if !ok {
 			return ErrMalformed
 		}
-		d.makeValue()
-		add(d.key, d.value)
-		if len(rest) == 0 {
+		if rest, ok = d.readFields(rest, false); !ok || len(rest) > 0 && rest[0] != pairEnd {
+			return ErrMalformed
+		}
+		if add(d.pair.Key, d.pair.Value()); len(rest) == 0 {
 			return nil
 		}
-		rest = rest[1:]
+		d.pair.Reset()
+		d.pair.Key, rest = d.pair.Key[:groupSize], rest[1:]
 	}
 }
 
-func (d *Decoder) extendKey() {
-	for i := range d.fields {
-		switch f := &d.fields[i]; f.Kind {
-		case tuple.Null:
-			d.key = tuple.AppendNull(d.key)
-		case tuple.Int:
-			d.key = tuple.AppendKeyInt(d.key, f.Int)
-		case tuple.Text:
-			d.key = tuple.AppendKeyText(d.key, f.Text)
-		}
-	}
-}
-
-func (d *Decoder) makeValue() {
-	d.value = tuple.StartValue(d.value[:0])
-	for i := range d.fields {
-		switch f := &d.fields[i]; f.Kind {
-		case tuple.Null:
-			d.value = tuple.AppendNull(d.value)
-		case tuple.Int:
-			d.value = tuple.AppendValueInt(d.value, 0, f.Int)
-		case tuple.Text:
-			d.value = tuple.AppendValueText(d.value, f.Text)
-		}
-	}
-}
-
-// readFields fills d.fields from the list that starts b, and returns what follows it.
-func (d *Decoder) readFields(b []byte) (rest []byte, ok bool) {
-	d.fields, d.unescaped = d.fields[:0], d.unescaped[:0]
+// readFields adds the list of fields that starts b to the pair, and returns what follows it.
+func (d *Decoder) readFields(b []byte, inKey bool) (rest []byte, ok bool) {
 	if len(b) == 0 || b[0] == sortEnd || b[0] == pairEnd {
 		return b, true
 	}
 	for len(b) > 0 && b[0] != fieldEnd {
-		d.fields = append(d.fields, tuple.Field{})
-		f := &d.fields[len(d.fields)-1]
 		switch {
 		case b[0] == number:
-			b, ok = readNumber(f, b[1:])
-		case bytes.HasPrefix(b, []byte(`\N`)):
-			b, ok = b[2:], true
+			var n int64
+			if n, b, ok = readNumber(b[1:]); !inKey {
+				d.pair.ValueInt(n)
+			} else {
+				d.pair.KeyInt(n)
+			}
+		case b[0] == '\\' && len(b) > 1 && b[1] == 'N':
+			if b, ok = b[2:], true; !inKey {
+				d.pair.ValueNull()
+			} else {
+				d.pair.KeyNull()
+			}
 		default:
-			b, ok = d.readText(f, b)
+			var text []byte
+			if text, b, ok = d.readText(b); !inKey {
+				d.pair.ValueText(text)
+			} else {
+				d.pair.KeyText(text)
+			}
 		}
 		if !ok || len(b) == 0 || b[0] != fieldEnd {
 			return b, ok
@@ -102,47 +85,39 @@ func (d *Decoder) readFields(b []byte) (rest []byte, ok bool) {
 	return b, false
 }
 
-func readNumber(f *tuple.Field, b []byte) (rest []byte, ok bool) {
-	f.Kind = tuple.Int
+func readNumber(b []byte) (n int64, rest []byte, ok bool) {
 	end := 0
 	for ; end < len(b) && b[end]-'0' < 10; end++ {
-		f.Int = 10*f.Int + int64(b[end]-'0')
+		n = 10*n + int64(b[end]-'0')
 	}
 	if end > 0 && end < 19 {
-		return b[end:], true
+		return n, b[end:], true
 	}
 	for end < len(b) && !isPunctuation(b[end]) {
 		end++
 	}
-	var err error
-	f.Int, err = strconv.ParseInt(string(b[:end]), 10, 64)
-	return b[end:], err == nil
+	n, err := strconv.ParseInt(string(b[:end]), 10, 64)
+	return n, b[end:], err == nil
 }
 
-func (d *Decoder) readText(f *tuple.Field, b []byte) (rest []byte, ok bool) {
-	f.Kind = tuple.Text
-	start := -1 // of the text in d.unescaped, once an escape forces a copy
-	for at := 0; ; {
+func (d *Decoder) readText(b []byte) (text, rest []byte, ok bool) {
+	d.unescaped = d.unescaped[:0]
+	for at, escaped := 0, false; ; {
 		at += indexSpecial(b[at:])
 		switch {
 		case at < len(b) && b[at] <= '\r':
 			at++
 		case at < len(b) && b[at] == '\\':
-			if start < 0 {
-				start = len(d.unescaped)
-			}
 			d.unescaped = append(d.unescaped, b[:at]...)
 			if b, ok = d.unescape(b[at+1:]); !ok {
-				return b, false
+				return nil, b, false
 			}
-			at = 0
-		case start < 0:
-			f.Text = b[:at]
-			return b[at:], at > 0
-		default:
+			at, escaped = 0, true
+		case escaped:
 			d.unescaped = append(d.unescaped, b[:at]...)
-			f.Text = d.unescaped[start:]
-			return b[at:], true
+			return d.unescaped, b[at:], true
+		default:
+			return b[:at], b[at:], at > 0
 		}
 	}
 }

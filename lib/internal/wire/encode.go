@@ -14,9 +14,6 @@
 package wire
 
 import (
-	"encoding/binary"
-	"strconv"
-
 	"github.com/switchyard/switchyard/lib/internal/swar"
 	"github.com/switchyard/switchyard/lib/internal/tuple"
 )
@@ -53,14 +50,14 @@ func (e *Encoder) Add(key, value []byte) {
 	if len(key) > len(e.group) {
 		e.Lines = append(appendFields(e.Lines, key[len(e.group)+1:], false), sortEnd)
 	}
-	numbers, tagged := tuple.SplitValue(value)
-	for ; len(numbers) > 0; numbers = numbers[8:] {
-		e.Lines = appendNumber(e.Lines, int64(binary.LittleEndian.Uint64(numbers)))
-		if len(numbers) > 8 || len(tagged) > 0 {
+	leading := tuple.Leading(value)
+	for i := range leading {
+		e.Lines = appendNumber(e.Lines, int64(swar.Load(value, tuple.LeadingAt(i))))
+		if tuple.LeadingAt(i+1) < len(value) {
 			e.Lines = append(e.Lines, fieldEnd)
 		}
 	}
-	e.Lines = appendFields(e.Lines, tagged, false)
+	e.Lines = appendFields(e.Lines, value[tuple.LeadingAt(leading):], false)
 }
 
 // EndLine ends the open line, if there is one.
@@ -74,31 +71,34 @@ func (e *Encoder) EndLine() {
 func AppendKey(dst, key []byte) []byte { return appendFields(dst, key, true) }
 
 func appendFields(dst, tagged []byte, inKey bool) []byte {
-	var f tuple.Field
-	for at := 0; at < len(tagged) && tagged[at] != tuple.Divider; {
+	for at := 0; tuple.KindAt(tagged, at) != tuple.End; {
 		if at > 0 {
 			dst = append(dst, fieldEnd)
 		}
-		at += tuple.Decode(&f, tagged[at:])
-		switch {
-		case f.Kind == tuple.Null:
-			dst = append(dst, `\N`...)
-		case f.Kind == tuple.Int:
-			dst = appendNumber(dst, f.Int)
-		case len(f.Text) == 0:
-			dst = append(dst, `\e`...)
+		switch tuple.KindAt(tagged, at) {
+		case tuple.Int:
+			n, next := tuple.IntAt(tagged, at)
+			dst, at = appendNumber(dst, n), next
+		case tuple.Text:
+			text, next := tuple.TextAt(tagged, at)
+			dst, at = appendText(dst, text, inKey), next
 		default:
-			dst = appendText(dst, f.Text, inKey)
+			dst, at = append(dst, `\N`...), at+1
 		}
 	}
 	return dst
 }
 
 func appendNumber(dst []byte, n int64) []byte {
-	return strconv.AppendInt(append(dst, number), n, 10)
+	dst = append(dst, number)
+	swar.AppendInt(&dst, n)
+	return dst
 }
 
 func appendText(dst, text []byte, inKey bool) []byte {
+	if len(text) == 0 {
+		return append(dst, `\e`...)
+	}
 	if text[0] == number || text[0] == 0xff {
 		dst, text = appendHex(dst, text[0]), text[1:]
 	}

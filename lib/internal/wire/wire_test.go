@@ -13,7 +13,11 @@ import (
 
 type pair struct{ key, value string }
 
-func appendValueInt(value []byte, n int64) []byte { return tuple.AppendValueInt(value, 0, n) }
+func build(add func(*tuple.Builder)) pair {
+	var b tuple.Builder
+	add(&b)
+	return pair{string(b.Key), string(b.Value())}
+}
 
 func decodeAll(lines []byte) (pairs []pair, err error) {
 	var d Decoder
@@ -40,41 +44,53 @@ func encodeAll(pairs []pair) []byte {
 func TestPairsOfAGroupShareALine(t *testing.T) {
 	var pairs []pair
 	for _, day := range []int64{20180305, 20180306} {
-		key := tuple.AppendKeyInt(append(tuple.AppendKeyText(nil, []byte("13800000001")), tuple.Divider), day)
-		pairs = append(pairs, pair{string(key), string(appendValueInt(appendValueInt(tuple.StartValue(nil), 20), 1))})
+		pairs = append(pairs, build(func(b *tuple.Builder) {
+			b.KeyText([]byte("13800000001"))
+			b.Divide()
+			b.KeyInt(day)
+			b.ValueInt(20)
+			b.ValueInt(1)
+		}))
 	}
 	require.Equal(t, "13800000001\t#20180305=#20|#1;#20180306=#20|#1\n", string(encodeAll(pairs)))
 }
 
-func appendRandomFields(r *rand.Rand, b []byte, text func(_, _ []byte) []byte, number func([]byte, int64) []byte) []byte {
+func addRandomFields(r *rand.Rand, b *tuple.Builder, inValue bool) {
 	const awkward = "\x00\x01\t\n\r\\|;=#Nex \xff7"
 	for range r.IntN(4) {
-		switch r.IntN(4) {
-		case 0:
-			b = tuple.AppendNull(b)
-		case 1:
-			b = number(b, []int64{0, -1, 42, math.MaxInt64, math.MinInt64}[r.IntN(5)])
+		n := []int64{0, -1, 42, math.MaxInt64, math.MinInt64}[r.IntN(5)]
+		text := make([]byte, r.IntN(3)*r.IntN(10))
+		for i := range text {
+			text[i] = awkward[r.IntN(len(awkward))]
+		}
+		switch kind := r.IntN(4); {
+		case kind == 0 && inValue:
+			b.ValueNull()
+		case kind == 0:
+			b.KeyNull()
+		case kind == 1 && inValue:
+			b.ValueInt(n)
+		case kind == 1:
+			b.KeyInt(n)
+		case inValue:
+			b.ValueText(text)
 		default:
-			field := make([]byte, r.IntN(3)*r.IntN(10))
-			for i := range field {
-				field[i] = awkward[r.IntN(len(awkward))]
-			}
-			b = text(b, field)
+			b.KeyText(text)
 		}
 	}
-	return b
 }
 
 func TestAnyPairSurvivesAsText(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	var pairs []pair
 	for range 20_000 {
-		key := appendRandomFields(r, nil, tuple.AppendKeyText, tuple.AppendKeyInt)
-		if r.IntN(2) == 0 {
-			key = appendRandomFields(r, append(key, tuple.Divider), tuple.AppendKeyText, tuple.AppendKeyInt)
-		}
-		value := appendRandomFields(r, tuple.StartValue(nil), tuple.AppendValueText, appendValueInt)
-		pairs = append(pairs, pair{string(key), string(value)})
+		pairs = append(pairs, build(func(b *tuple.Builder) {
+			if addRandomFields(r, b, false); r.IntN(2) == 0 {
+				b.Divide()
+				addRandomFields(r, b, false)
+			}
+			addRandomFields(r, b, true)
+		}))
 	}
 	lines := encodeAll(pairs)
 	for _, forbidden := range []string{"\r", "\x00", "\n\xff", "\n#s"} {

@@ -1,4 +1,4 @@
-package shuffle
+package offheap
 
 import "golang.org/x/sys/unix"
 

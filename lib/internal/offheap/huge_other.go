@@ -1,5 +1,5 @@
 //go:build !linux
 
-package shuffle
+package offheap
 
 func preferHugePages([]byte) {}

@@ -1,0 +1,40 @@
+// Package offheap allocates large buffers outside the Go heap. They count as
+// resident only once they are touched and stop the moment they are freed,
+// which keeps a memory budget exact.
+package offheap
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Region is zeroed memory that must be freed.
+type Region []byte
+
+const hugePage = 2 << 20
+
+// Size returns the size of the Region that New gives: a large one is whole huge pages.
+func Size(wanted int) int {
+	if wanted < hugePage {
+		return wanted
+	}
+	return (wanted + hugePage - 1) &^ (hugePage - 1)
+}
+
+// New returns a Region of at least the given size.
+func New(size int) (Region, error) {
+	b, err := unix.Mmap(-1, 0, Size(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, fmt.Errorf("allocating %d bytes: %w", size, err)
+	}
+	preferHugePages(b)
+	return b, nil
+}
+
+// Free gives the memory back. A nil Region has none.
+func (r Region) Free() {
+	if r != nil {
+		_ = unix.Munmap(r) // fails only for a slice that Mmap did not return
+	}
+}

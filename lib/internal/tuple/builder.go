@@ -1,0 +1,98 @@
+package tuple
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
+)
+
+// A Builder makes a key and its value, field by field. Every record passes
+// through one, so a field costs one call at most.
+type Builder struct {
+	Key []byte
+	// The value is its leading Numbers, then the Tagged fields.
+	Numbers []int64
+	Tagged  []byte
+
+	value []byte
+}
+
+const maxLeading = 255
+
+// Reset empties the key and the value.
+func (b *Builder) Reset() { b.Key, b.Numbers, b.Tagged = b.Key[:0], b.Numbers[:0], b.Tagged[:0] }
+
+// Divide ends the key's group fields.
+func (b *Builder) Divide() { b.Key = append(b.Key, Divider) }
+
+// KeyNull adds NULL to the key.
+func (b *Builder) KeyNull() { b.Key = append(b.Key, tagNull) }
+
+// KeyInt adds a number to the key.
+func (b *Builder) KeyInt(n int64) {
+	size := (bits.Len64(uint64(n)) + 7) >> 3
+	tag := tagZero + size
+	if n < 0 {
+		size = bits.Len64(uint64(^n))>>3 + 1
+		tag = tagZero - size
+	}
+	room := swar.Extend(&b.Key, 1+size)
+	room[0] = byte(tag)
+	binary.BigEndian.PutUint64(room[1:], uint64(n)<<(uint(64-8*size)&63))
+}
+
+// KeyText adds text to the key.
+func (b *Builder) KeyText(text []byte) {
+	if swar.IsShort(text) && swar.HasRoom(b.Key) {
+		if first, second := swar.LoadShort(text); swar.Within(len(text), swar.Below(first, 1), swar.Below(second, 1)) == 0 {
+			room := swar.Extend(&b.Key, len(text)+2)
+			room[0] = tagKeyText
+			swar.StoreShort((*[swar.ShortSize]byte)(room[1:]), first, second)
+			room[(1+len(text))&(len(room)-1)] = 0
+			return
+		}
+	}
+	b.anyKeyText(text)
+}
+
+func (b *Builder) anyKeyText(text []byte) {
+	b.Key = append(b.Key, tagKeyText)
+	for zero := bytes.IndexByte(text, 0); zero >= 0; zero = bytes.IndexByte(text, 0) {
+		b.Key, text = append(append(b.Key, text[:zero]...), 0, escapedZero), text[zero+1:]
+	}
+	b.Key = append(b.Key, text...)
+	swar.Extend(&b.Key, 1)[0] = 0
+}
+
+// ValueNull adds NULL to the value.
+func (b *Builder) ValueNull() { b.Tagged = append(b.Tagged, tagNull) }
+
+// ValueInt adds a number to the value.
+func (b *Builder) ValueInt(n int64) {
+	if len(b.Tagged) == 0 && len(b.Numbers) < maxLeading {
+		b.Numbers = append(b.Numbers, n)
+		return
+	}
+	b.Tagged = append(b.Tagged, tagValueInt,
+		byte(n), byte(n>>8), byte(n>>16), byte(n>>24), byte(n>>32), byte(n>>40), byte(n>>48), byte(n>>56))
+}
+
+// ValueText adds text to the value.
+func (b *Builder) ValueText(text []byte) {
+	b.Tagged = append(binary.AppendUvarint(append(b.Tagged, tagValueText), uint64(len(text))), text...)
+}
+
+// Value returns the value, which is valid until the next call.
+func (b *Builder) Value() []byte {
+	value := append(b.value[:0], byte(len(b.Numbers)))
+	for _, n := range b.Numbers {
+		value = binary.LittleEndian.AppendUint64(value, uint64(n))
+	}
+	if len(b.Tagged) > 0 {
+		value = append(value, b.Tagged...)
+	}
+	b.value = value
+	return value
+}
