@@ -32,7 +32,11 @@ var suites = []suite{
 }
 
 // serverSuites start servers, and so run only when named, or with "all".
-var serverSuites = []suite{}
+var serverSuites = []suite{
+	{"mysql", mysqlSuite},
+	{"hadoop", hadoopSuite},
+	{"hbase", hbaseSuite},
+}
 
 // A bench is one run of the benchmark.
 type bench struct {

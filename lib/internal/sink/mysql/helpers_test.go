@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql"
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/faultproxy"
 	"github.com/switchyard/switchyard/lib/internal/testenv"
 )
 
@@ -48,10 +48,9 @@ func (s site) with(lines string) site {
 	return s
 }
 
-// via connects through another address.
-func (s site) via(addr string) site {
-	_, port, _ := net.SplitHostPort(addr)
-	return s.with("port=" + port)
+// through connects by way of a proxy that calls cut at every point.
+func (s site) through(cut func(faultproxy.Point) bool) site {
+	return s.with(faultproxy.Start(s.t, s.Addr, cut).Options())
 }
 
 // account makes a user with no privileges. The clause follows its password in CREATE USER.

@@ -59,11 +59,7 @@ func (p *publisher) createTables(ctx context.Context) error {
 		if len(d.Shape) == 0 { // no row has told what its columns would be
 			continue
 		}
-		t, err := target.Resolve(ctx, p.conn, d.Output, d.Shape)
-		if err != nil {
-			return err
-		}
-		if err := t.Create(ctx, p.conn); err != nil {
+		if err := target.Create(ctx, p.conn, d.Output, d.Shape); err != nil {
 			return err
 		}
 	}

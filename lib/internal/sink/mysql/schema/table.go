@@ -3,6 +3,7 @@ package schema
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,6 +71,11 @@ func (k Key) Exact() bool {
 
 const thisTable = " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?"
 
+// Exists reports whether the account sees a table of that name.
+func Exists(ctx context.Context, conn *server.Conn, name string) (bool, error) {
+	return conn.Row(ctx, "SELECT 1 FROM information_schema.TABLES"+thisTable, []any{name}, new(int))
+}
+
 // Describe reads a table's definition. It returns nil if the account sees
 // no such table, and an error if the table cannot take part in a transaction.
 func Describe(ctx context.Context, conn *server.Conn, name string) (*Table, error) {
@@ -82,7 +88,7 @@ func Describe(ctx context.Context, conn *server.Conn, name string) (*Table, erro
 	case err != nil || !found:
 		return nil, err
 	case kind == "VIEW":
-		return nil, fmt.Errorf("it is a view, whose keys cannot be checked: name the table behind it")
+		return nil, errors.New("it is a view, whose keys cannot be checked: name the table behind it")
 	case !transactional:
 		return nil, fmt.Errorf("its engine, %s, cannot roll a load back: ALTER TABLE %s ENGINE=InnoDB", engine, server.Quote(name))
 	}

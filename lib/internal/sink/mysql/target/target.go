@@ -166,12 +166,16 @@ func (t *Target) CheckGrants(ctx context.Context, conn *server.Conn) error {
 	return nil
 }
 
-// Create creates the table if it is missing. It commits any open transaction.
-func (t *Target) Create(ctx context.Context, conn *server.Conn) error {
-	if !t.Missing {
-		return nil
+// Create makes a table to fit an output, if there is none. It commits any open transaction.
+func Create(ctx context.Context, conn *server.Conn, out *sink.Output, shape schema.Shape) error {
+	if exists, err := schema.Exists(ctx, conn, TableName(out)); err != nil || exists {
+		return err
 	}
-	_, err := conn.Exec(ctx, t.DDL())
+	t, err := Design(out, shape, conn.Traits)
+	if err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, t.DDL())
 	return t.fail(err)
 }
 
