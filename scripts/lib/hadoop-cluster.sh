@@ -41,9 +41,9 @@ start_cluster() {
 	fi
 	write_home
 	write_settings "${settings[@]}"
-	# Containers inherit these variables, and none of the caller's.
+	# Containers inherit these variables, and no others of the caller's.
 	start cluster env -i "JAVA_HOME=${java%/bin/java}" "HADOOP_HOME=$state" "HADOOP_CONF_DIR=$state/etc/hadoop" \
-		"PATH=$state/bin:/usr/local/bin:/usr/bin:/bin" LANG=C.UTF-8 \
+		"PATH=$state/bin:$PATH" LANG=C.UTF-8 \
 		"$java" "${java_options[@]}" "${daemon_options[@]}" -Xms256m -Xmx1g \
 		"-Dlog4j.configuration=file:$state/etc/hadoop/log4j.properties" \
 		-cp "$jars/*:$state/etc/hadoop:$launcher" Cluster "${arguments[@]}"

@@ -1,0 +1,64 @@
+package hadoop_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// writers are the two ways to write $2/out without YARN.
+var writers = map[string]string{
+	"localrun": `localrun -job calls -input "$2/in" -output "$2/out"`,
+	"pipe":     `cat "$1"/* | mapper -job calls | sort | reducer -job calls -output "$2/out"`,
+}
+
+func TestWritingHDFSWithoutYARN(t *testing.T) {
+	for condition, arrange := range map[string]func(r *rig){
+		"plain":           func(*rig) {},
+		"after failover":  func(r *rig) { r.Failover() },
+		"a DataNode lost": func(r *rig) { r.StopDataNode(0) },
+		"erasure-coded":   func(r *rig) { r.ErasureCode(r.dir) },
+	} {
+		t.Run(condition, func(t *testing.T) {
+			r := newRig(t, "calls", 8000)
+			want := r.want("calls")
+			arrange(r)
+			for name, script := range writers {
+				r.mustShell(script)
+				assert.Equal(t, want, r.files(), name)
+				assert.Equal(t, "alice\n", r.Admin("fs", "-stat", "%u", r.out+"/call_data_d-r-00000"), name)
+				r.Admin("fs", "-rm", "-r", "-skipTrash", r.out)
+			}
+		})
+	}
+}
+
+func TestLocalrunReadsGlobsInSplits(t *testing.T) {
+	r := emptyRig(t)
+	generate(t, r.local, "calls", "-rows", "20000", "-files", "3")
+	r.Put(r.local, r.in, 16<<10)
+	r.Admin("fs", "-put", writeFile(t, t.TempDir(), "notes.txt", "not a call\n"), r.in)
+	r.mustShell(`localrun -job calls -input "$2/i?/calls.tsv.{00000,0000[12]}" -output "$2/out" -numReduceTasks 3 \
+		-D mapreduce.input.fileinputformat.split.maxsize=50000`)
+
+	assert.Equal(t, r.want("calls"), r.files())
+	assert.True(t, r.Exists(r.out+"/call_data_d-r-00002"))
+}
+
+func TestRefusalsByHDFSNameTheCauseAndLeaveNothing(t *testing.T) {
+	for cause, arrange := range map[string]func(r *rig){
+		"(?i)permission denied":   func(r *rig) { r.Admin("fs", "-chmod", "555", r.dir) },
+		"DiskSpace quota of /tmp": func(r *rig) { r.Admin("dfsadmin", "-setSpaceQuota", "1m", r.dir) },
+		"NameSpace quota":         func(r *rig) { r.Admin("dfsadmin", "-setQuota", "6", r.dir) },
+	} {
+		r := newRig(t, "calls", 1000)
+		arrange(r)
+		for name, script := range writers {
+			output, err := r.shell(script)
+			require.Error(t, err, "%s: %s", name, cause)
+			assert.Regexp(t, cause, output, name)
+			assert.False(t, r.Exists(r.out), "%s: %s", name, cause)
+		}
+	}
+}
