@@ -118,7 +118,7 @@ func (a *attempt) commit() error {
 	r := a.run
 	r.framework.Merge(&a.framework)
 	r.user.Merge(&a.user)
-	if err := checkCounters(&r.user); err != nil {
+	if err := r.user.CheckLimits(); err != nil {
 		return err
 	}
 	if a.task.isMap == r.mapOnly() {

@@ -11,6 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/switchyard/switchyard/lib/internal/dropin/jobconf"
 )
@@ -28,6 +31,11 @@ type launchError struct{ error }
 // Run runs the job that args describe and returns the exit status. When ctx
 // ends it stops every task and removes all that the job wrote.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	// A closed stderr, as under `2>&1 | head`, must not end the process before it cleans up.
+	brokenPipes := make(chan os.Signal, 1)
+	signal.Notify(brokenPipes, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipes)
+
 	job, err := jobconf.Parse(args)
 	if errors.Is(err, jobconf.ErrHelp) {
 		fmt.Fprint(stdout, usage)

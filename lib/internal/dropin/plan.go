@@ -163,11 +163,22 @@ func (p *plan) readOrder(s *settings) {
 	s.check(err)
 	p.order.SortKey, err = streaming.NewSortKey(s.Properties)
 	s.check(err)
-	if p.mapper != "" || p.format.KeyValue != nil {
-		return
+	if p.mapper == "" {
+		p.readIdentityOrder(s)
 	}
-	if p.reducer != "" || p.combiner != "" || p.aggregate {
-		s.check(errors.New("with no -mapper command the keys are byte offsets, which Hadoop cannot give to this reducer or combiner; add -mapper cat"))
+}
+
+// readIdentityOrder handles a job with no mapper command, whose keys keep the
+// Java type that the input format gives them.
+func (p *plan) readIdentityOrder(s *settings) {
+	declared := s.GetOr("mapreduce.map.output.key.class", s.Get("mapreduce.job.output.key.class"))
+	wantsText := p.reducer != "" || declared == "org.apache.hadoop.io.Text" || s.Get("stream.map.output")+s.Get("stream.reduce.output") != ""
+	isText := p.format.KeyValue != nil
+	if isText != wantsText || !isText && (p.combiner != "" || p.aggregate) {
+		s.check(errors.New("with no -mapper command, Hadoop fails this job for a type mismatch in its keys; add -mapper cat"))
+	}
+	if isText {
+		return
 	}
 	p.order.SortKey = func(dst, offset []byte) []byte { return append(append(dst, byte(len(offset))), offset...) }
 	if s.GetOr(streaming.PartitionerProperty, streaming.HashPartitioner) == streaming.HashPartitioner {

@@ -65,10 +65,8 @@ func newRun(job *jobconf.Job) (*run, error) {
 	// A new id for each run: tasks that load a database take it as the load's name.
 	r := &run{job: job, id: fmt.Sprintf("local%d_0001", rand.Int64()), seed: chaos.Seed(job.ChaosSeed)}
 	job.Conf.Set("mapreduce.job.id", "job_"+r.id)
+	r.props = job.Conf.Properties()
 	var err error
-	if r.props, err = job.Conf.Properties(); err != nil {
-		return nil, err
-	}
 	if r.plan, err = newPlan(job, r.props); err != nil {
 		return nil, err
 	}
@@ -169,8 +167,7 @@ func (r *run) describeJob(resolver *store.Resolver, stdout io.Writer) error {
 			fmt.Fprintf(stdout, "%s=%s\n", name, conf[name])
 		}
 	}
-	r.props, err = conf.Properties()
-	return err
+	return nil
 }
 
 // qualify spells the -input paths as Hadoop does: URIs, with commas between
@@ -179,7 +176,7 @@ func qualify(resolver *store.Resolver, inputs []string) (string, error) {
 	escaper := strings.NewReplacer(`\`, `\\`, ",", `\,`)
 	var uris []string
 	for _, list := range inputs {
-		for _, pattern := range strings.Split(list, ",") {
+		for _, pattern := range input.SplitList(list) {
 			system, path, err := resolver.Resolve(pattern)
 			if err != nil {
 				return "", err

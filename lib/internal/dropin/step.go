@@ -44,23 +44,20 @@ func (a *attempt) call(ctx context.Context, s *step, c call) error {
 	return err
 }
 
-// environment is localrun's own, then the job's properties, then -cmdenv.
+// environment is localrun's own, then the attempt's properties, then -cmdenv.
 func (a *attempt) environment() []string {
-	r := a.run
-	props := maps.Clone(r.props)
-	for name, value := range a.properties() {
-		jobconf.Export(props, name, value)
-	}
+	props := a.conf().Properties()
 	// A bad limit, like Hadoop's default of -1, cuts nothing.
-	limit, err := r.props.Int("stream.jobconf.truncate.limit", -1)
+	limit, err := props.Int("stream.jobconf.truncate.limit", -1)
 	env := os.Environ()
 	for _, name := range slices.Sorted(maps.Keys(props)) {
+		value := props[name]
 		if err == nil && limit >= 0 {
-			props[name] = fmt.Sprintf("%.*s", limit, props[name])
+			value = fmt.Sprintf("%.*s", limit, value)
 		}
-		env = append(env, name+"="+props[name])
+		env = append(env, name+"="+value)
 	}
-	for entry := range strings.SplitSeq(r.props.Get(jobconf.EnvironmentProperty), " ") {
+	for entry := range strings.SplitSeq(props.Get(jobconf.EnvironmentProperty), " ") {
 		if strings.Index(entry, "=") > 0 {
 			env = append(env, entry)
 		}
@@ -68,22 +65,21 @@ func (a *attempt) environment() []string {
 	return append(env, "PWD="+a.dirs.Work, "TMPDIR="+a.dirs.Temp)
 }
 
-// properties are those that differ between attempts.
-func (a *attempt) properties() map[string]string {
-	props := map[string]string{
-		"mapreduce.task.id":         "task_" + a.run.id + "_" + a.task.name(),
-		"mapreduce.task.attempt.id": a.id(),
-		"mapreduce.task.partition":  strconv.Itoa(a.task.index),
-		"mapreduce.task.ismap":      strconv.FormatBool(a.task.isMap),
-		"mapreduce.task.output.dir": a.folder.URI(),
-	}
+// conf is the job's configuration with what differs between attempts.
+func (a *attempt) conf() jobconf.Conf {
+	conf := maps.Clone(a.run.job.Conf)
+	conf.Set("mapreduce.task.id", "task_"+a.run.id+"_"+a.task.name())
+	conf.Set("mapreduce.task.attempt.id", a.id())
+	conf.Set("mapreduce.task.partition", strconv.Itoa(a.task.index))
+	conf.Set("mapreduce.task.ismap", strconv.FormatBool(a.task.isMap))
+	conf.Set("mapreduce.task.output.dir", a.folder.URI())
 	if a.task.isMap {
 		split := a.run.splits[a.task.index]
-		props["mapreduce.map.input.file"] = split.File.URI
-		props["mapreduce.map.input.start"] = strconv.FormatInt(split.Start, 10)
-		props["mapreduce.map.input.length"] = strconv.FormatInt(split.Length, 10)
+		conf.Set("mapreduce.map.input.file", split.File.URI)
+		conf.Set("mapreduce.map.input.start", strconv.FormatInt(split.Start, 10))
+		conf.Set("mapreduce.map.input.length", strconv.FormatInt(split.Length, 10))
 	}
-	return props
+	return conf
 }
 
 // stderrHandler takes a command's reports and passes its other lines on to the user.
@@ -116,12 +112,5 @@ func (a *attempt) takeReport(report string) error {
 		return nil
 	}
 	a.user.Add(counter.Group, counter.Name, counter.Value)
-	return checkCounters(&a.user)
-}
-
-func checkCounters(counters *streaming.Counters) error {
-	if counters.Len() > streaming.MaxCounters {
-		return fmt.Errorf("the job has more than Hadoop's limit of %d counters", streaming.MaxCounters)
-	}
-	return nil
+	return a.user.CheckLimits()
 }

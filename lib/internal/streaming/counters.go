@@ -21,6 +21,7 @@ type counterID struct{ group, name string }
 type Counters struct {
 	mu     sync.Mutex
 	totals map[counterID]int64
+	groups map[string]bool
 }
 
 // Add adds n to a counter, creating it if need be.
@@ -28,9 +29,10 @@ func (c *Counters) Add(group, name string, n int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.totals == nil {
-		c.totals = make(map[counterID]int64)
+		c.totals, c.groups = map[counterID]int64{}, map[string]bool{}
 	}
 	c.totals[counterID{group, name}] += n
+	c.groups[group] = true
 }
 
 // Merge adds every counter of other.
@@ -47,11 +49,14 @@ func (c *Counters) Get(group, name string) int64 {
 	return c.totals[counterID{group, name}]
 }
 
-// Len returns the number of counters.
-func (c *Counters) Len() int {
+// CheckLimits returns an error if Hadoop would fail a job for having these counters.
+func (c *Counters) CheckLimits() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return len(c.totals)
+	if len(c.totals) > MaxCounters || len(c.groups) > maxGroups {
+		return fmt.Errorf("the job has more than Hadoop's limit of %d counters or %d groups of them", MaxCounters, maxGroups)
+	}
+	return nil
 }
 
 // All returns the counters, ordered by group and name.

@@ -15,6 +15,7 @@ const ReportPrefix = "reporter:"
 // Hadoop's limits on counters. One counter too many fails the job; longer names are cut.
 const (
 	MaxCounters     = 120
+	maxGroups       = 50
 	maxCounterName  = 63
 	maxCounterGroup = 127
 )

@@ -38,27 +38,35 @@ func (c Conf) SetDefault(name, value string) {
 
 // Properties returns what a task sees: every value expanded, under both its
 // current and its old names.
-func (c Conf) Properties() (streaming.Properties, error) {
+func (c Conf) Properties() streaming.Properties {
 	props := make(streaming.Properties, 2*len(c))
 	for _, name := range slices.Sorted(maps.Keys(c)) {
-		if i := strings.IndexFunc(c[name], isControl); i >= 0 {
-			return nil, fmt.Errorf("property %s holds the byte %#02x, which Hadoop's job.xml cannot", name, c[name][i])
-		}
-		value, ok := c.expand(name)
-		if !ok {
-			return nil, fmt.Errorf("property %s: references are nested more than %d deep", name, maxExpansions)
-		}
+		value, _ := c.expand(name)
 		Export(props, name, value)
 	}
-	return props, nil
+	return props
 }
 
-// Export sets a property under its current name and its old ones.
+// Export sets a property under its current name and its old ones, whichever it is given by.
 func Export(props streaming.Properties, name, value string) {
+	name = currentName(name)
 	props.Set(name, value)
 	for _, old := range oldNames[name] {
 		props.Set(old, value)
 	}
+}
+
+// check refuses the values that would fail a job on Hadoop.
+func (c Conf) check() error {
+	for name, value := range c {
+		if i := strings.IndexFunc(value, isControl); i >= 0 {
+			return fmt.Errorf("property %s holds the byte %#02x, which Hadoop's job.xml cannot", name, value[i])
+		}
+		if _, ok := c.expand(name); !ok {
+			return fmt.Errorf("property %s: references are nested more than %d deep", name, maxExpansions)
+		}
+	}
+	return nil
 }
 
 func isControl(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }
@@ -85,7 +93,7 @@ func (c Conf) expand(name string) (string, bool) {
 		}
 		value = value[:at[0]] + replacement + value[at[1]:]
 	}
-	return "", false
+	return c[name], false
 }
 
 func (c Conf) referenced(name string) (string, bool) {

@@ -67,7 +67,7 @@ func Parse(args []string) (*Job, error) {
 	job.Archives = commaLists(opts["archives"], opts["cacheArchive"], []string{job.Conf["mapreduce.job.cache.archives"]})
 	job.readEnvironment(opts)
 	job.Conf.setDefaults()
-	return job, nil
+	return job, job.Conf.check()
 }
 
 func (j *Job) readOwnOptions(opts given) (err error) {

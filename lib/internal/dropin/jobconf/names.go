@@ -56,6 +56,8 @@ var oldNames = map[string][]string{
 	"mapreduce.partition.keypartitioner.options":  {"mapred.text.key.partitioner.options"},
 	"mapreduce.partition.keycomparator.options":   {"mapred.text.key.comparator.options"},
 	"mapreduce.job.output.key.comparator.class":   {"mapred.output.key.comparator.class"},
+	"mapreduce.job.output.key.class":              {"mapred.output.key.class"},
+	"mapreduce.map.output.key.class":              {"mapred.mapoutput.key.class"},
 	"mapreduce.job.output.group.comparator.class": {"mapred.output.value.groupfn.class"},
 
 	"mapreduce.output.fileoutputformat.outputdir":      {"mapred.output.dir"},
