@@ -45,7 +45,7 @@ var mistakes = map[string]string{
 
 	callOutput:                          "line 3: output out needs group_by, values, select or keys_in",
 	callOutput + "groupby = ['caller']": `line 5: unknown key "groupby"; the nearest is "group_by"`,
-	callOutput + "group_by = ['caller',\n 'date(strat)']":        `line 6: unknown column "strat"; the nearest is "start"`,
+	callOutput + "group_by = ['caller',\n 'date(statr)']":        `line 6: unknown column "statr"; the nearest is "start"`,
 	callOutput + "group_by = ['mnoth(start)']":                   `line 5: unknown function "mnoth"; the nearest is "month"`,
 	callOutput + "group_by = ['year(caller)']":                   "line 5: year() needs a time, but caller is text",
 	callOutput + "group_by = ['count()']":                        "line 5: count() is a value of a group",
@@ -62,7 +62,7 @@ var mistakes = map[string]string{
 	callOutput + "select = ['caller']\nhaving = 'count() > 1'":   "line 6: having does not go with select",
 	callOutput + "select = ['caller']\nwhere = 'secnds > 1'":     `line 6: unknown column "secnds"; the nearest is "seconds"`,
 	callOutput + "select = ['caller']\nwhere = 'caller = 1'":     "line 6: cannot compare caller, which is text, with 1: write '1'",
-	callOutput + "select = ['caller']\nwhere = 'caller liek 1'":  `the nearest keyword is "like"`,
+	callOutput + "select = ['caller']\nwhere = 'caller lkie 1'":  `the nearest keyword is "like"`,
 	callOutput + "select = ['caller']\nwhere = 'seconds + 1'":    "there is no arithmetic",
 	callOutput + "select = ['caller']\nwhere = 'hour(start)=14'": "write it as '2018-03-05 14'",
 	callOutput + "select = ['${column}']":                        `line 5: the job property "column" is not set`,

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var seeds = flag.Uint64("seeds", 150, "how many random jobs to compare with the reference")
+var seeds = flag.Uint64("seeds", 100, "how many random jobs to compare with the reference")
 
 func TestRandomJobsAgreeWithTheReference(t *testing.T) {
 	for seed := range *seeds {

@@ -22,9 +22,10 @@ var (
 // A Clock reads times. The zero Clock takes the usual spellings, and converts
 // those that have an offset to UTC.
 type Clock struct {
-	layout string // strftime's notation, with shorthands written out
-	year   int
-	zone   *time.Location
+	layout   string    // strftime's notation, with shorthands written out
+	template *template // nil if layout has none
+	year     int
+	zone     *time.Location
 }
 
 // SetZone sets the zone to which epochs and times with an offset convert. It
@@ -52,8 +53,10 @@ func (c *Clock) Parse(text []byte, coarse bool) (Stamp, error) {
 		if err := s.usual(); err != nil {
 			return 0, err
 		}
-	} else if !s.follow(c.layout) {
-		return 0, errNoMatch
+	} else if !c.template.read(&s) {
+		if s = (timeScanner{rest: text, year: c.year, month: 1, day: 1}); !s.follow(c.layout) {
+			return 0, errNoMatch
+		}
 	}
 	if s.tooFine && !coarse {
 		return 0, errTooFine
@@ -222,10 +225,8 @@ func (s *timeScanner) applyHalf(hours int) bool {
 // zone consumes Z, UTC, GMT or an offset. Names such as CST mean several zones.
 func (s *timeScanner) zone() bool {
 	s.hasOffset = s.word("z") || s.word("utc") || s.word("gmt")
-	sign := 1
-	if s.char('-') {
-		sign = -1
-	} else if !s.char('+') {
+	west := s.char('-')
+	if !west && !s.char('+') {
 		return s.hasOffset
 	}
 	var hours, minutes int
@@ -235,7 +236,13 @@ func (s *timeScanner) zone() bool {
 	if (s.char(':') || s.digits() > 0) && !s.number(&minutes, 2, 2) {
 		return false
 	}
-	s.offset, s.hasOffset = sign*(hours*3600+minutes*60), true
+	return s.setOffset(west, hours, minutes)
+}
+
+func (s *timeScanner) setOffset(west bool, hours, minutes int) bool {
+	if s.offset, s.hasOffset = hours*3600+minutes*60, true; west {
+		s.offset = -s.offset
+	}
 	return hours <= 18 && minutes < 60
 }
 

@@ -66,6 +66,8 @@ func TestUsualTimes(t *testing.T) {
 func TestTimeFormats(t *testing.T) {
 	for _, c := range [][3]any{
 		{"%d/%b/%Y:%T %z", "01/Jul/2018:04:00:00 +0000", "2018-07-01 00:00:00"},
+		{"%d/%b/%Y:%T %z", "01/Jlu/2018:04:00:00 +0000", errNoMatch},
+		{"%d/%b/%Y:%T %z", "01/Jul/2018:04:0x:00 +0000", errNoMatch},
 		{"%FT%T%z", "2018-01-01T04:00:00Z", "2017-12-31 23:00:00"},
 		{"%D %r", "3/5/69 12:01:02 PM", "1969-03-05 12:01:02"},
 		{"%a %b %e %T %Y", "Mon Mar  5 14:07:09 2018", "2018-03-05 14:07:09"},
@@ -98,6 +100,9 @@ func FuzzTime(f *testing.F) {
 	for text := range usualTimes {
 		f.Add(text, "")
 	}
+	for _, month := range monthNames {
+		f.Add("05/"+month[:3]+"/2018:14:07:09 -0330", "%d/%b/%Y:%T %z")
+	}
 	f.Add("Mar  5 18 2:07 pm +01", "%b %e %y %I:%M %p %z")
 	f.Fuzz(func(t *testing.T, text, format string) {
 		var clock Clock
@@ -106,6 +111,12 @@ func FuzzTime(f *testing.F) {
 		if plain, ok := plainStamp([]byte(text)); ok && usual {
 			require.NoError(t, err)
 			require.Equal(t, stamp, plain)
+		}
+		if general := (Clock{layout: clock.layout}); !usual {
+			// The template may also take parts that run together, which the general reader does not.
+			if want, wrong := general.Parse([]byte(text), false); wrong == nil {
+				require.Equal(t, want, stamp)
+			}
 		}
 		if want, wrong := time.Parse(time.DateTime, text); usual && wrong == nil && want.Year() > 0 && len(text) == 19 {
 			require.Equal(t, want, stamp.Time())

@@ -77,7 +77,7 @@ func (p *Parser) Parse(line []byte, values []Value) error {
 	}
 	p.line = line
 	// A line with quotes tends to follow another.
-	if p.plain != nil && !p.splitter.sawQuote && p.parsePlain(line, values) {
+	if p.plain != nil && (!p.splitter.sawQuote && p.parsePlain(line, values) || p.parseQuoted(line, values)) {
 		return nil
 	}
 	return p.parseAny(line, values)
@@ -182,7 +182,7 @@ func (p *Parser) explain(err error) error {
 	switch other := p.otherDelimiter(); {
 	case other != "" && bad.Column == 0:
 		bad.Cause += fmt.Sprintf(". It seems to be separated by %s, but a file or a pipe can have only one delimiter", describe(other))
-	case p.header == nil && p.format.Header == MaybeHeader && bytes.Equal(p.line, p.firstLine):
+	case (bad.Column == 0 || bad.alien) && p.header == nil && p.format.Header == MaybeHeader && bytes.Equal(p.line, p.firstLine):
 		bad.Cause += ". If this is a title above the header, set header = true; if it is the header, it must spell the declared columns"
 	}
 	return bad

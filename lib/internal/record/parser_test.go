@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ func callFormat() *Format {
 
 const (
 	plainCall  = "13800000001\t13900000002\t2017-08-14 13:38:31\t888"
+	tidyCall   = `"1","Acme, Inc","2017-08-14 13:38:31","888"`
 	quotedCall = `"Acme, ""Inc""", 13900000002 ,"2017/8/14 13:38",0888`
 )
 
@@ -56,6 +58,7 @@ func describeLines(f *Format, file string, start int, plain bool) (results []str
 func FuzzParser(f *testing.F) {
 	for options := range uint8(64) {
 		f.Add(plainCall+"\n\t\t\t\n\ufeffx\t\t\t\n \\N\t\xff\t2020-02-29\t-1\nCALLER\tcallee\tstart\tseconds\n"+plainCall+"\t", options)
+		f.Add(tidyCall+"\n"+`"a"",b","",,"1"`+"\n"+`"a"b,,,`+"\n"+`a"b",,,`+"\n"+`"","","",""`+"\n"+`"caller",callee,"start",seconds`+"\n"+`a,,,"`, options)
 		f.Add("Title\nseconds,start,callee,caller\n1,2018-03-05,\"a,b\",c\n1,,,\n,,x,\n \u3000,,,\n\"open\n"+quotedCall, options)
 	}
 	f.Fuzz(func(t *testing.T, file string, options uint8) {
@@ -73,6 +76,30 @@ func FuzzParser(f *testing.F) {
 			require.Equal(t, want[middle:], describeLines(format, file, middle, true))
 		}
 	})
+}
+
+func TestFastReadersAgreeWithTheGeneralOne(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{`"`, `"`, `""`, ",", " ", "x", "seven77", "é", `\N`, "a"}
+	format := &Format{Width: 3, Quote: '"', Delimiter: ",", Nulls: []string{`\N`}, Columns: []Column{{Name: "a"}, {Field: 2, Slot: 1}}}
+	for round := range 40 {
+		format.Tolerant, format.KeepSpaces = round&1 != 0, round&2 != 0
+		lines := []string{"x,y,z"}
+		for range 500 {
+			var fields [3]string
+			for i := range fields {
+				for range r.IntN(4) {
+					fields[i] += pieces[r.IntN(len(pieces))]
+				}
+				if r.IntN(3) > 0 {
+					fields[i] = `"` + fields[i] + `"`
+				}
+			}
+			lines = append(lines, strings.Join(fields[:], ","))
+		}
+		file := strings.Join(lines, "\n")
+		require.Equal(t, describeLines(format, file, 0, false), describeLines(format, file, 0, true))
+	}
 }
 
 // FuzzSplit reads back what encoding/csv writes.
@@ -102,13 +129,13 @@ func parseRepeatedly(tb testing.TB, text string) func() {
 }
 
 func TestRecordsAllocateNothing(t *testing.T) {
-	for _, line := range []string{plainCall, quotedCall, "山西 \t\t10/Oct/2000:23:55:36 -0700\t1.0e1"} {
+	for _, line := range []string{plainCall, tidyCall, quotedCall, "山西 \t\t10/Oct/2000:23:55:36 -0700\t1.0e1"} {
 		require.Zero(t, testing.AllocsPerRun(100, parseRepeatedly(t, line)), line)
 	}
 }
 
 func BenchmarkParse(b *testing.B) {
-	for name, line := range map[string]string{"plain": plainCall, "quoted": quotedCall} {
+	for name, line := range map[string]string{"plain": plainCall, "quoted": tidyCall, "untidy": quotedCall} {
 		b.Run(name, func(b *testing.B) {
 			for parse := parseRepeatedly(b, line); b.Loop(); {
 				parse()

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/binary"
 	"math/bits"
 )
 
@@ -60,21 +59,11 @@ func (r *plainReader) scan(line []byte) (plain, ascii bool) {
 	var all, quoted uint64
 	delimiters, quotes, n := r.delimiters, r.quotes, uint(1)
 	for at := 0; at < len(line); at += 8 {
-		var word uint64
-		switch left := len(line) - at; {
-		case left >= 8:
-			word = binary.LittleEndian.Uint64(line[at : at+8])
-		case at > 0:
-			word = binary.LittleEndian.Uint64(line[len(line)-8:]) >> (uint(8-left) * 8 & 63)
-		default:
-			for i, c := range line {
-				word |= uint64(c) << (uint(i) * 8 & 63)
-			}
-		}
+		word := wordAt(line, at)
 		all |= word
-		q, d := word^quotes, word^delimiters
+		q := word ^ quotes
 		quoted |= (q - lowBits) &^ q
-		for found := ^((d&^highBits + (highBits - lowBits)) | d) & highBits; found != 0; found &= found - 1 {
+		for found := matches(word, delimiters); found != 0; found &= found - 1 {
 			r.starts[n%plainFields] = int32(at + bits.TrailingZeros64(found)>>3 + 1)
 			n++
 		}

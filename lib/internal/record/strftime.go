@@ -46,7 +46,7 @@ func (c *Clock) SetFormat(format string, year int) error {
 	case has("I") && !has("p"):
 		return errors.New("time_format has %I without %p; %H is the 24-hour clock")
 	}
-	c.layout, c.year = layout, year
+	c.layout, c.template, c.year = layout, newTemplate(layout), year
 	return nil
 }
 

@@ -116,7 +116,7 @@ func (s Scope) like(left, right *Node, negate bool) (Condition, error) {
 	}
 	o, err := s(left)
 	if err == nil && o.Kind != record.Text {
-		err = errors.New("like is for text, and " + left.String() + " is " + o.Type.String() + "; use a comparison or between")
+		err = errors.New("like is for text, and " + left.String() + " is " + o.String() + "; use a comparison or between")
 	}
 	return func(values []record.Value) bool {
 		v := &values[o.Slot]
