@@ -65,11 +65,8 @@ func (w *Writer) commit(ctx context.Context, conn *server.Conn) (Result, error) 
 func (w *Writer) spooled() []*delivery {
 	var all []*delivery
 	for _, o := range w.outputs {
-		d := &delivery{Entry: ledger.Entry{Output: o.Output, Shape: o.shape, Rows: o.rows}, source: &chunkList{}}
-		if o.stream != nil {
-			d.Chunks, d.source = o.stream.Chunks(), o.stream
-		}
-		all = append(all, d)
+		entry := ledger.Entry{Output: o.Output, Shape: o.shape, Rows: o.rows, Chunks: o.stream.Chunks()}
+		all = append(all, &delivery{Entry: entry, source: o.stream.All})
 	}
 	return all
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/ledger"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/spool"
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/target"
 )
 
 // stage stores the spool in the database and records the partition, unless another attempt has.
@@ -20,13 +22,12 @@ func (w *Writer) stage(ctx context.Context, conn *server.Conn) error {
 		entries[i] = d.Entry
 	}
 	partition := ledger.NewPartition(w.partition, entries)
-	err := conn.Transact(ctx, func() (err error) {
-		var rows []byte
+	err := conn.Transact(ctx, func() error {
 		number := 0
 		for _, d := range deliveries {
 			w.client.Report("staging %d rows of %s", d.Rows, d.Output.Name)
-			for i := range d.Chunks {
-				if rows, err = d.source.Read(rows[:0], i); err != nil {
+			for rows, err := range d.source {
+				if err != nil {
 					return err
 				}
 				if err := w.load.Stage(ctx, conn, partition, number, rows); err != nil {
@@ -45,28 +46,25 @@ func (w *Writer) stage(ctx context.Context, conn *server.Conn) error {
 
 // staged gathers each output's rows from all the partitions.
 func staged(ctx context.Context, conn *server.Conn, load *ledger.Load, partitions []ledger.Partition) ([]*delivery, error) {
-	read := func(dst []byte, c stagedChunk) ([]byte, error) {
-		return load.Read(ctx, conn, dst, c.partition, c.number)
-	}
 	var all []*delivery
-	byName, lists := map[string]*delivery{}, map[string]*chunkList{}
+	byName, shares := map[string]*delivery{}, map[string][]target.Source{}
 	for i := range partitions {
-		number := 0
+		first := 0
 		for _, entry := range partitions[i].Entries {
 			name := entry.Output.Name
 			if byName[name] == nil {
-				lists[name] = &chunkList{read: read}
-				byName[name] = &delivery{Entry: ledger.Entry{Output: entry.Output}, source: lists[name]}
+				byName[name] = &delivery{Entry: ledger.Entry{Output: entry.Output}}
 				all = append(all, byName[name])
 			}
 			if err := byName[name].merge(entry); err != nil {
 				return nil, err
 			}
-			for range entry.Chunks {
-				lists[name].chunks = append(lists[name].chunks, stagedChunk{&partitions[i], number})
-				number++
-			}
+			shares[name] = append(shares[name], load.Read(ctx, conn, &partitions[i], first, entry.Chunks))
+			first += entry.Chunks
 		}
+	}
+	for _, d := range all {
+		d.source = spool.Interleave(shares[d.Output.Name])
 	}
 	return all, nil
 }
@@ -82,18 +80,3 @@ func (d *delivery) merge(entry ledger.Entry) error {
 	d.Rows += entry.Rows
 	return nil
 }
-
-// A chunkList is a source of staged rows.
-type chunkList struct {
-	chunks []stagedChunk
-	read   func(dst []byte, c stagedChunk) ([]byte, error)
-}
-
-type stagedChunk struct {
-	partition *ledger.Partition
-	number    int
-}
-
-func (l *chunkList) Chunks() int { return len(l.chunks) }
-
-func (l *chunkList) Read(dst []byte, i int) ([]byte, error) { return l.read(dst, l.chunks[i]) }

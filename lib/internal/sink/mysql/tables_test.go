@@ -184,16 +184,21 @@ func TestAnErrorSticks(t *testing.T) {
 	})
 }
 
-func TestManyRowsPassThroughTheSpoolsFile(t *testing.T) {
+func TestManyRowsPassThroughSpoolFilesAndStaging(t *testing.T) {
 	const count = 40_000
-	var rows []byte
+	var rows [3][]byte
 	for i := range count {
-		rows = fmt.Appendf(rows, "key-%020d\t%d\n", i, i)
+		rows[i%3] = fmt.Appendf(rows[i%3], "key-%020d\t%d\n", i, i)
 	}
 	eachSite(t, func(t *testing.T, s site) {
+		s.exec("CREATE TABLE t (id SERIAL, k TEXT, n INT)")
 		load := job(sums("t", sink.Insert))
-		load.Memory = 600 << 10
-		s.ends(mysql.Published, load, rows)
-		assert.Equal(t, []string{fmt.Sprintf("%d|%d", count, count*(count-1)/2)}, s.query("SELECT COUNT(*), SUM(n) FROM t"))
+		load.Memory = 100 << 10
+		s.ends(mysql.Staging, share(load, "e", 0, 3), rows[0])
+		s.ends(mysql.Staging, share(load, "e", 1, 3), rows[1])
+		s.ends(mysql.Published, share(load, "e", 2, 3), rows[2])
+		// The ids show that the partitions went in merged, in key order.
+		assert.Equal(t, []string{fmt.Sprintf("%d|%[1]d", count)},
+			s.query("SELECT COUNT(*), SUM(n = place - 1) FROM (SELECT n, ROW_NUMBER() OVER (ORDER BY id) place FROM t) numbered"))
 	})
 }

@@ -43,6 +43,7 @@ func TestAValueIsStoredExactlyOrRefused(t *testing.T) {
 		{"INT", sink.Year, outcomes{"2018": "2018"}},
 		{"DATE", sink.Year, outcomes{"2018": "2018-01-01", `\N`: "NULL"}},
 		{"DATE", sink.Month, outcomes{"2018-03": "2018-03-01"}},
+		{"DATE", sink.Date, outcomes{"2018-03-05": "2018-03-05", "1000-01-01": "1000-01-01", "0018-03-05": "0018-03-05", "2018-02-30": "!Incorrect date"}},
 		{"CHAR(6)", sink.Month, outcomes{"2018-03": "!too long"}},
 		{"TINYINT", sink.Day, outcomes{"05": "5"}},
 		{"DATETIME", sink.Hour, outcomes{"2018-03-05 14": "2018-03-05 14:00:00"}},

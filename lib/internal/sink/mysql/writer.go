@@ -58,6 +58,7 @@ func Open(ctx context.Context, options *Options, load Load) (*Writer, error) {
 	w := &Writer{
 		ctx: ctx, client: &server.Client{Options: options, Status: load.Status},
 		load: id, partition: load.Partition, byName: map[string]*output{},
+		spool: spool.New(cmp.Or(load.Memory, defaultMemory)),
 	}
 	for _, out := range load.tableOutputs() {
 		if _, err := w.add(out); err != nil {
@@ -65,7 +66,7 @@ func Open(ctx context.Context, options *Options, load Load) (*Writer, error) {
 		}
 	}
 	err = w.client.Do(ctx, func(conn *server.Conn) error {
-		w.spool = spool.New(cmp.Or(load.Memory, defaultMemory), min(spool.ChunkSize, conn.MaxPacket/2))
+		w.spool.ChunkSize = min(w.spool.ChunkSize, conn.MaxPacket/2) // a staged chunk must fit in a packet
 		for _, o := range w.outputs {
 			if err := w.bind(conn, o, len(o.Columns)); err != nil {
 				return err
@@ -89,7 +90,7 @@ func (w *Writer) add(out *sink.Output) (*output, error) {
 	if w.byName[out.Name] != nil {
 		return nil, fmt.Errorf("two outputs are named %s", out.Name)
 	}
-	o := &output{Output: out}
+	o := &output{Output: out, stream: w.spool.NewStream()}
 	w.outputs, w.byName[out.Name] = append(w.outputs, o), o
 	return o, nil
 }
@@ -121,7 +122,7 @@ func (w *Writer) bind(conn *server.Conn, o *output, width int) error {
 			return err
 		}
 	}
-	o.row, o.stream = t.NewRow(), w.spool.NewStream()
+	o.row = t.NewRow()
 	return nil
 }
 

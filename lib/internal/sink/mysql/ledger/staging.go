@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -95,8 +96,20 @@ func (l *Load) Recorded(ctx context.Context, conn *server.Conn) ([]Partition, er
 	return all, err
 }
 
-// Read appends the rows of a staged chunk to dst.
-func (l *Load) Read(ctx context.Context, conn *server.Conn, dst []byte, p *Partition, chunk int) ([]byte, error) {
+// Read yields the rows of some of a partition's chunks. Each is borrowed until the next.
+func (l *Load) Read(ctx context.Context, conn *server.Conn, p *Partition, first, count int) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		var rows []byte
+		var err error
+		for chunk := first; chunk < first+count && err == nil; chunk++ {
+			if rows, err = l.readChunk(ctx, conn, rows[:0], p, chunk); !yield(rows, err) {
+				return
+			}
+		}
+	}
+}
+
+func (l *Load) readChunk(ctx context.Context, conn *server.Conn, dst []byte, p *Partition, chunk int) ([]byte, error) {
 	decoder, err := decompressor()
 	if err != nil {
 		return nil, err

@@ -41,6 +41,9 @@ type Traits struct {
 // A Conn is one session. It is not safe for concurrent use.
 type Conn struct {
 	Traits
+	// RoundTrip is the shortest time that CheckWarnings has taken, or 0.
+	RoundTrip time.Duration
+
 	db   *sql.DB
 	conn *sql.Conn
 }
@@ -185,11 +188,15 @@ var ErrWarned = errors.New("the server did not store the rows as given")
 func (c *Conn) CheckWarnings(ctx context.Context) error {
 	var level, message, first string
 	var code Code
+	start := time.Now()
 	err := c.Each(ctx, "SHOW WARNINGS", nil, []any{&level, &code, &message}, func() {
 		if first == "" && code != deprecatedSyntax && code != unsafeToLog {
 			first = message
 		}
 	})
+	if took := time.Since(start); c.RoundTrip == 0 || took < c.RoundTrip {
+		c.RoundTrip = took
+	}
 	if err == nil && first != "" {
 		return fmt.Errorf("%w: %s", ErrWarned, first)
 	}

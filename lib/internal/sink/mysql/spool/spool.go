@@ -5,23 +5,25 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
 )
 
-// ChunkSize is the size at which a stream's rows are sealed into a chunk.
-const ChunkSize = 256 << 10
+const defaultChunkSize = 256 << 10
 
 // A Spool holds several streams of rows. Past its memory budget it uses
 // a temporary file that has no name, so not even a kill leaves it behind.
 type Spool struct {
-	budget    int64
-	chunkSize int
-	held      int64 // bytes of sealed chunks in memory
-	open      int64 // bytes of the streams' open chunks
-	streams   []*Stream
-	file      *os.File
-	fileSize  int64
+	// ChunkSize is the most bytes in a chunk of more than one row.
+	ChunkSize int
+
+	budget   int64
+	held     int64 // bytes of sealed chunks in memory
+	open     int64 // bytes of the streams' open chunks
+	streams  []*Stream
+	file     *os.File
+	fileSize int64
 }
 
 // A Stream is a sequence of chunks, each of which holds whole rows.
@@ -36,11 +38,8 @@ type chunk struct {
 	offset, size int64
 }
 
-// New returns a spool that keeps about memory bytes of rows in memory. A chunk
-// is longer than chunkSize only if it is a single row.
-func New(memory int64, chunkSize int) *Spool {
-	return &Spool{budget: memory / 2, chunkSize: chunkSize}
-}
+// New returns a spool that keeps about memory bytes of rows in memory.
+func New(memory int64) *Spool { return &Spool{ChunkSize: defaultChunkSize, budget: memory / 2} }
 
 // NewStream adds an empty stream.
 func (s *Spool) NewStream() *Stream {
@@ -51,7 +50,7 @@ func (s *Spool) NewStream() *Stream {
 
 // Add copies one row, with its line end, to the stream.
 func (s *Stream) Add(row []byte) error {
-	if len(s.open)+len(row) > s.spool.chunkSize {
+	if len(s.open)+len(row) > s.spool.ChunkSize {
 		if err := s.seal(); err != nil {
 			return err
 		}
@@ -109,18 +108,22 @@ func (s *Spool) store(data []byte) (chunk, error) {
 // Chunks is the number of sealed chunks.
 func (s *Stream) Chunks() int { return len(s.chunks) }
 
-// Read appends the i'th chunk to dst.
-func (s *Stream) Read(dst []byte, i int) ([]byte, error) {
-	c := s.chunks[i]
-	if c.data != nil {
-		return append(dst, c.data...), nil
+// All yields the sealed chunks in order. Each is borrowed until the next.
+func (s *Stream) All(yield func([]byte, error) bool) {
+	var buffer []byte
+	for _, c := range s.chunks {
+		if c.data == nil {
+			buffer = slices.Grow(buffer[:0], int(c.size))[:c.size]
+			if _, err := s.spool.file.ReadAt(buffer, c.offset); err != nil {
+				yield(nil, fmt.Errorf("reading rows from a temporary file: %w", err))
+				return
+			}
+			c.data = buffer
+		}
+		if !yield(c.data, nil) {
+			return
+		}
 	}
-	start := len(dst)
-	dst = append(dst, make([]byte, c.size)...)
-	if _, err := s.spool.file.ReadAt(dst[start:], c.offset); err != nil {
-		return nil, fmt.Errorf("reading rows from a temporary file: %w", err)
-	}
-	return dst, nil
 }
 
 // Close frees the spool's memory and file. It may be called again.

@@ -2,8 +2,12 @@ package spool
 
 import (
 	"bytes"
+	"fmt"
+	"iter"
 	"math/rand/v2"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,7 +19,8 @@ func TestStreamsComeBackWholeWithinTheBudget(t *testing.T) {
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	random := rand.New(rand.NewPCG(1, 1))
-	s := New(memory, chunkSize)
+	s := New(memory)
+	s.ChunkSize = chunkSize
 	defer s.Close()
 	want := make([][]byte, 40)
 	for range want {
@@ -35,11 +40,9 @@ func TestStreamsComeBackWholeWithinTheBudget(t *testing.T) {
 	assert.Empty(t, names, "the file must have no name")
 	for i, stream := range s.streams {
 		var got []byte
-		for n := range stream.Chunks() {
-			start := len(got)
-			got, err = stream.Read(got, n)
+		for chunk, err := range stream.All {
 			require.NoError(t, err)
-			chunk := got[start:]
+			got = append(got, chunk...)
 			assert.True(t, bytes.HasSuffix(chunk, []byte("\n")))
 			assert.True(t, len(chunk) <= chunkSize || bytes.Count(chunk, []byte("\n")) == 1)
 		}
@@ -49,5 +52,31 @@ func TestStreamsComeBackWholeWithinTheBudget(t *testing.T) {
 
 func TestAFileThatCannotBeMadeIsAnError(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir()+"/missing")
-	assert.ErrorContains(t, New(2, 10).NewStream().Add([]byte("row\n")), "temporary file")
+	assert.ErrorContains(t, New(2).NewStream().Add([]byte("row\n")), "temporary file")
+}
+
+func TestInterleaveKeepsEveryRowOfAnyNumberOfSources(t *testing.T) {
+	for _, count := range []int{0, 1, 5, 2*fanIn + 1} {
+		s := New(1 << 20)
+		s.ChunkSize = 20
+		var sources []iter.Seq2[[]byte, error]
+		for range count {
+			sources = append(sources, s.NewStream().All)
+		}
+		random := rand.New(rand.NewPCG(1, 1))
+		var want, got []string
+		for i := range 4 * count {
+			want = append(want, fmt.Sprintf("%04d\n", i))
+			require.NoError(t, s.streams[random.IntN(count)].Add([]byte(want[i])))
+		}
+		require.NoError(t, s.Flush())
+		for chunk, err := range Interleave(sources) {
+			require.NoError(t, err)
+			got = slices.AppendSeq(got, strings.Lines(string(chunk)))
+		}
+		if count > fanIn {
+			slices.Sort(got)
+		}
+		assert.Equal(t, want, got)
+	}
 }

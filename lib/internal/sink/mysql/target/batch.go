@@ -3,14 +3,23 @@ package target
 import (
 	"bytes"
 	"slices"
+
+	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 )
 
 const (
-	// statementSize is the length past which an INSERT is no faster.
-	statementSize = 128 << 10
+	shortestStatement = 16 << 10
+	longestStatement  = 256 << 10
 	// matchesPerDelete keeps a DELETE within what the server plans as index ranges.
 	matchesPerDelete = 200
 )
+
+// statementSize is the best length for an INSERT. The server is fastest with one whose parse
+// tree fits in its processor's cache, but a distant server must not spend its time waiting.
+func statementSize(conn *server.Conn) int {
+	const bytesPerMicrosecond = 64
+	return min(max(int(conn.RoundTrip.Microseconds())*bytesPerMicrosecond, shortestStatement), longestStatement)
+}
 
 // A batch is some rows and the SQL that stores them.
 type batch struct {
@@ -29,6 +38,7 @@ type encoder struct {
 	batches []batch // for INSERT
 	data    []byte  // for LOAD DATA
 
+	statementSize  int
 	matchers       []matcher
 	remove, insert []byte
 }
@@ -70,7 +80,7 @@ func (e *encoder) encodeBatches() error {
 func (e *encoder) nextBatch(rows []byte) (batch, error) {
 	t := e.target
 	e.insert, e.remove = append(e.insert[:0], t.head...), e.remove[:0]
-	b, limit := batch{rows: rows[:0]}, min(statementSize, e.room)
+	b, limit := batch{rows: rows[:0]}, min(e.statementSize, e.room)
 	for line := range bytes.Lines(rows) {
 		if err := e.Parse(line); err != nil {
 			return b, err

@@ -2,21 +2,20 @@ package target
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 )
 
-// A Source holds an output's rows in chunks of whole rows.
-type Source interface {
-	Chunks() int
-	// Read appends the i'th chunk to dst. It is called only between the load's own statements.
-	Read(dst []byte, i int) ([]byte, error)
-}
+// A Source yields an output's rows in borrowed chunks of whole rows, as often as it is asked to.
+// It runs only between the load's own statements, and so may use the same connection.
+type Source = iter.Seq2[[]byte, error]
 
 // ErrNeedsInserts means that LOAD DATA did not take every row as given. It only warns where INSERT
 // would fail, so the transaction must be rolled back and repeated with LocalInfile off to learn why.
@@ -30,26 +29,28 @@ func (t *Target) Load(ctx context.Context, conn *server.Conn, rows Source, progr
 		encode, send = (*encoder).encodeData, t.sendData
 	}
 	ready, next := t.newEncoder(), t.newEncoder()
+	sendReady := func() error {
+		if ready.count == 0 {
+			return nil
+		}
+		progress(count)
+		count += ready.count
+		return t.fail(send(ctx, conn, ready))
+	}
 	encoded := make(chan error, 1)
-	for i := range rows.Chunks() + 1 {
-		if i == rows.Chunks() {
-			encoded <- nil
-		} else if next.chunk, err = rows.Read(next.chunk[:0], i); err != nil {
+	for chunk, err := range rows {
+		if err != nil {
 			return 0, err
-		} else {
-			go func(e *encoder) { encoded <- encode(e) }(next)
 		}
-		if i > 0 {
-			err = t.fail(send(ctx, conn, ready))
-			count += ready.count
-			progress(count)
-		}
-		if failed := <-encoded; err != nil || failed != nil {
-			return 0, errors.Join(err, failed)
+		next.chunk, next.statementSize = append(next.chunk[:0], chunk...), statementSize(conn)
+		go func(e *encoder) { encoded <- encode(e) }(next)
+		if err := cmp.Or(sendReady(), <-encoded); err != nil {
+			return 0, err
 		}
 		ready, next = next, ready
 	}
-	return count, nil
+	err = sendReady()
+	return count, err
 }
 
 func (t *Target) suitsLoadData() bool {
@@ -102,6 +103,7 @@ func (t *Target) sendHalves(ctx context.Context, conn *server.Conn, b batch) err
 		middle += bytes.IndexByte(b.rows[middle:], '\n') + 1
 	}
 	e := t.newEncoder()
+	e.statementSize = longestStatement
 	for _, e.chunk = range [][]byte{b.rows[:middle], b.rows[middle:]} {
 		if err := e.encodeBatches(); err != nil {
 			return err
@@ -124,10 +126,9 @@ func (t *Target) Clear(ctx context.Context, conn *server.Conn, rows Source) erro
 	}
 	d := deleter{target: t, conn: conn, seen: map[string]bool{}}
 	row, m := t.NewRow(), t.newMatcher(t.overwriteBy)
-	var chunk, match []byte
-	for i := range rows.Chunks() {
-		var err error
-		if chunk, err = rows.Read(chunk[:0], i); err != nil {
+	var match []byte
+	for chunk, err := range rows {
+		if err != nil {
 			return err
 		}
 		for line := range bytes.Lines(chunk) {
@@ -164,7 +165,7 @@ func (d *deleter) add(ctx context.Context, match []byte) error {
 		d.seenSize = 0
 	}
 	d.seen[string(match)] = true
-	if d.matches == matchesPerDelete || len(d.condition)+len(match) > min(statementSize, d.conn.MaxPacket/2) {
+	if d.matches == matchesPerDelete || len(d.condition)+len(match) > min(longestStatement, d.conn.MaxPacket/2) {
 		if err := d.flush(ctx); err != nil {
 			return err
 		}

@@ -102,6 +102,9 @@ func (f *field) appendLiteral(sql, field []byte) []byte {
 		return append(sql, "NULL"...)
 	case f.numeric():
 		return append(sql, field...)
+	case f.kind == dateKind && len(field) == len("2018-03-05") && field[0] != '0':
+		// The server reads a date faster as a number. It would take a shorter one for a two-digit year.
+		return append(append(append(sql, field[:4]...), field[5:7]...), field[8:]...)
 	case f.kind == bytesKind:
 		sql = append(sql, "_binary"...)
 	}
