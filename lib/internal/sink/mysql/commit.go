@@ -34,7 +34,7 @@ func (w *Writer) Commit(ctx context.Context, totals sink.Totals) (Result, error)
 
 // commit may be repeated from the start after a fault at any point: each step asks the ledger first.
 func (w *Writer) commit(ctx context.Context, conn *server.Conn) (Result, error) {
-	p := &publisher{conn: conn, load: w.load, client: w.client}
+	p := &publisher{conn: conn, load: w.load, client: w.client, memory: w.memory}
 	var err error
 	if p.repeated, err = w.load.RunPublished(ctx, conn); err != nil {
 		return Result{}, err

@@ -172,14 +172,32 @@ func TestASecondUniqueKey(t *testing.T) {
 	})
 }
 
-func TestRowsWithoutGroupingMayRepeatAKey(t *testing.T) {
+// Rows have no promised order, so it would be chance which of the two stayed.
+func TestTwoDifferentRowsOfOneRunMayNotShareAKey(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
-		s.exec("CREATE TABLE t (k VARCHAR(9) PRIMARY KEY, v INT)")
+		s.exec("CREATE TABLE t (k VARCHAR(9) PRIMARY KEY, n INT UNIQUE)")
 		for _, mode := range []sink.Mode{sink.Upsert, sink.Replace} {
 			s.exec("DELETE FROM t")
-			require.NoError(t, s.load(&sink.Output{Name: "t", Mode: mode}, "a|1", "b|2", "a|3", "a|4"))
-			s.holds("t", "a|4", "b|2")
+			out := &sink.Output{Name: "t", Mode: mode}
+			require.NoError(t, s.load(out, "a|1", "b|2", "a|1", "a|1"))
+
+			load := job(out)
+			s.ends(mysql.Staging, share(load, "e", 0, 2), lines("a|3", "c|4"))
+			_, err := s.attempt(share(load, "e", 1, 2), someInput, lines("a|5"))
+			errorHas(t, err, "table t", `("a", "3") and ("a", "5")`, "key PRIMARY (k)")
+			s.holds("t", "a|1", "b|2")
 		}
+		errorHas(t, s.load(sums("t", sink.Replace), "x|7", "y|7"), `("x", "7") and ("y", "7")`, "key n (n)")
+		require.NoError(t, s.load(sums("t", sink.Replace), `x|\N`, `y|\N`))
+	})
+}
+
+func TestTwoSpellingsOfOneKeyAreOneKey(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		s.exec("CREATE TABLE t (price DECIMAL(5,2), at DATETIME, n INT, PRIMARY KEY (price, at))")
+		out := &sink.Output{Name: "t", Mode: sink.Upsert}
+		errorHas(t, s.load(out, "1.5|2018-03-10|1", "1.50|2018-03-10T00:00:00|2"), "different rows")
+		require.NoError(t, s.load(out, "1.5|2018-03-10|1", "15|2018-03-10|2", "-1.5|2018-03-10|3", "1.5|2018-03-01|4"))
 	})
 }
 

@@ -17,7 +17,6 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/ledger"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/optionfile"
-	"github.com/switchyard/switchyard/lib/internal/sink/mysql/target"
 )
 
 // Options say how to reach a database.
@@ -67,17 +66,6 @@ func (l Load) identify() (*ledger.Load, error) {
 		}
 	}
 	return id, nil
-}
-
-// checkName refuses an output that cannot be meant for a table.
-func checkName(out *sink.Output) error {
-	if out.Table == "" && strings.ContainsAny(out.Name, "/{") {
-		return fmt.Errorf(`output %s is named as a file: give it a table, or to = "file"`, out.Name)
-	}
-	if name := target.TableName(out); ledger.Owns(name) {
-		return fmt.Errorf("table %s belongs to the ledger", name)
-	}
-	return nil
 }
 
 // A State is how a Commit ended.

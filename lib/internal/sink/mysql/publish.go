@@ -23,6 +23,7 @@ type publisher struct {
 	conn   *server.Conn
 	client *server.Client
 	load   *ledger.Load
+	memory int64
 	// repeated means that the run id is known to be published; whole, that deliveries hold every partition.
 	repeated, whole bool
 	deliveries      []*delivery
@@ -146,6 +147,9 @@ func parentsFirst(deliveries []*delivery) []*delivery {
 
 func (p *publisher) deliver(ctx context.Context, d *delivery) error {
 	name := d.target.Table.Name
+	if err := d.target.CheckRepeats(ctx, d.source, p.memory); err != nil {
+		return err
+	}
 	var reported time.Time
 	count, err := d.target.Load(ctx, p.conn, d.source, func(rows int64) {
 		if time.Since(reported) > time.Second {

@@ -111,7 +111,6 @@ func TestUnfitTargetsAreRefusedBeforeAnyRow(t *testing.T) {
 		s.exec("CREATE VIEW v AS SELECT * FROM t")
 		errorHas(t, s.refusal(job(sums("v", ""))), "view")
 		errorHas(t, s.refusal(job(sums(strings.Repeat("t", 65), ""))), "table ttt")
-		errorHas(t, s.refusal(job(sums("dt={k}/t", ""))), "named as a file")
 		errorHas(t, s.refusal(job(sums("switchyard_runs", ""))), "belongs to the ledger")
 		errorHas(t, s.refusal(job(&sink.Output{Name: "new", Mode: sink.Upsert})), "create the table first")
 		errorHas(t, s.refusal(mysql.Load{Outputs: []*sink.Output{sums("new", sink.Add)}}), "-run-id")

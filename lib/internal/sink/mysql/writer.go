@@ -30,6 +30,7 @@ type Writer struct {
 	client    *server.Client
 	load      *ledger.Load
 	partition int
+	memory    int64
 	spool     *spool.Spool
 	outputs   []*output
 	byName    map[string]*output
@@ -58,8 +59,9 @@ func Open(ctx context.Context, options *Options, load Load) (*Writer, error) {
 	w := &Writer{
 		ctx: ctx, client: &server.Client{Options: options, Status: load.Status},
 		load: id, partition: load.Partition, byName: map[string]*output{},
-		spool: spool.New(cmp.Or(load.Memory, defaultMemory)),
+		memory: cmp.Or(load.Memory, defaultMemory),
 	}
+	w.spool = spool.New(w.memory)
 	for _, out := range load.tableOutputs() {
 		if _, err := w.add(out); err != nil {
 			return nil, err
@@ -98,8 +100,8 @@ func (w *Writer) add(out *sink.Output) (*output, error) {
 // inspect makes every check of an output's table that needs no row. With an error for
 // want of a privilege, it still returns the target.
 func inspect(ctx context.Context, conn *server.Conn, out *sink.Output, width int) (*target.Target, error) {
-	if err := checkName(out); err != nil {
-		return nil, err
+	if name := target.TableName(out); ledger.Owns(name) {
+		return nil, fmt.Errorf("table %s belongs to the ledger", name)
 	}
 	t, err := target.Resolve(ctx, conn, out, make(schema.Shape, width))
 	if err != nil {
@@ -178,20 +180,11 @@ func (w *Writer) ready(out *sink.Output, rows []byte) (o *output, err error) {
 
 // escapeLast appends a row whose last field is verbatim, with that field escaped like the others.
 func escapeLast(dst, line []byte, width int) []byte {
-	for _, c := range line {
-		switch {
-		case width > 1 && c == '\t':
-			dst = append(dst, c)
-			width--
-		case width == 1 && c == '\t':
-			dst = append(dst, `\t`...)
-		case width == 1 && c == '\\':
-			dst = append(dst, `\\`...)
-		default:
-			dst = append(dst, c)
-		}
+	last := line[:len(line)-1]
+	for range width - 1 {
+		_, last, _ = bytes.Cut(last, []byte("\t"))
 	}
-	return dst
+	return append(sink.AppendEscaped(append(dst, line[:len(line)-1-len(last)]...), last), '\n')
 }
 
 // Abort ends the Writer and drops its rows. After Commit it does nothing.

@@ -19,7 +19,7 @@ import (
 
 const (
 	// statementTimeout bounds a statement that handles one batch of rows.
-	statementTimeout = 5 * time.Minute
+	statementTimeout = 2 * time.Minute
 	// bulkTimeout bounds a statement whose work grows with a table.
 	bulkTimeout = 6 * time.Hour
 )
@@ -80,7 +80,7 @@ func (c *Conn) setUp(ctx context.Context, options *optionfile.Options) error {
 		return err
 	}
 	var statementLog bool
-	// Each kind of server runs the comment that is meant for it. MariaDB skips MySQL 8's versions.
+	// Each kind of server runs only the comment that is meant for it.
 	_, err := c.Row(ctx, `SELECT VERSION() LIKE '%MariaDB%', @@max_allowed_packet, @@local_infile AND @@max_error_count > 0,
  @@log_bin AND @@sql_log_bin AND @@binlog_format = 'STATEMENT',
  FALSE /*!80013 OR @@sql_require_primary_key */ /*M! OR @@innodb_force_primary_key */`,
@@ -162,14 +162,18 @@ func (c *Conn) Transact(ctx context.Context, work func() error) error {
 			return err
 		}
 	}
-	if err := work(); err != nil {
+	start := time.Now()
+	err := work()
+	// To end a transaction may take about as long as its work did.
+	timeout := statementTimeout + 2*time.Since(start)
+	if err != nil {
 		// Waiting for the rollback keeps a replay from queueing behind its own locks.
-		if _, failed := c.ExecBulk(ctx, "ROLLBACK AND NO CHAIN NO RELEASE"); failed != nil {
+		if _, failed := c.exec(ctx, timeout, "ROLLBACK AND NO CHAIN NO RELEASE", nil); failed != nil {
 			c.close()
 		}
 		return err
 	}
-	_, err := c.ExecBulk(ctx, "COMMIT AND NO CHAIN NO RELEASE")
+	_, err = c.exec(ctx, timeout, "COMMIT AND NO CHAIN NO RELEASE", nil)
 	return err
 }
 

@@ -2,7 +2,6 @@ package target
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 )
@@ -45,8 +44,8 @@ type encoder struct {
 
 func (t *Target) newEncoder() *encoder {
 	e := &encoder{Row: t.NewRow()}
-	for _, fields := range t.replaceBy {
-		e.matchers = append(e.matchers, t.newMatcher(fields))
+	for _, key := range t.replaceBy {
+		e.matchers = append(e.matchers, t.newMatcher(key.exact))
 	}
 	return e
 }
@@ -106,9 +105,8 @@ func (e *encoder) addRow(first bool) {
 		e.insert = append(e.insert, ',')
 	}
 	e.insert = e.target.appendValues(e.insert, e.Fields)
-	for _, m := range e.matchers {
-		// To a unique key, NULL equals nothing.
-		if !slices.ContainsFunc(m, func(c comparison) bool { return isNull(e.Fields[c.index]) && c.field.inUniqueKey }) {
+	for i, m := range e.matchers {
+		if !e.hasNull(e.target.replaceBy[i].unique) {
 			e.remove = m.append(appendOr(e.remove), e.Fields)
 		}
 	}

@@ -18,7 +18,7 @@ func (t *Target) explain(ctx context.Context, conn *server.Conn, line []byte, re
 	if server.Is(refusal, server.DuplicateKey) || t.updates() && server.Is(refusal, server.ArithmeticRange) {
 		for _, key := range t.Table.Keys {
 			// Without the SELECT privilege there is only the server's own message.
-			clash, err := t.findClash(ctx, conn, key, row.Fields)
+			clash, err := t.findClash(ctx, conn, key, row)
 			if err != nil && !server.Denied(err) {
 				return err
 			}
@@ -36,30 +36,19 @@ func (t *Target) explain(ctx context.Context, conn *server.Conn, line []byte, re
 	return fmt.Errorf("row %s: %w", row, refusal)
 }
 
-// findClash describes the stored row that a key mistakes for the new one. It returns "" if there is none.
-func (t *Target) findClash(ctx context.Context, conn *server.Conn, key schema.Key, row [][]byte) (string, error) {
+// findClash describes the stored row that a key takes for the new one. It returns "" if there is none.
+func (t *Target) findClash(ctx context.Context, conn *server.Conn, key schema.Key, row *Row) (string, error) {
 	fields := t.keyFields(key)
-	if fields == nil || slices.ContainsFunc(fields, func(i int) bool { return isNull(row[i]) }) {
+	if fields == nil || row.hasNull(fields) {
 		return "", nil
 	}
 	shown := slices.Compact(slices.Sorted(slices.Values(slices.Concat(fields, t.identity))))
-	var loosely []byte
-	var names []string
-	given, stored, scanned := make([][]byte, len(shown)), make([][]byte, len(shown)), make([]any, len(shown))
-	for n, i := range shown {
-		name := server.Quote(t.fields[i].column.Name)
-		names, given[n], scanned[n] = append(names, "COALESCE(CAST("+name+" AS BINARY), '\\\\N')"), row[i], &stored[n]
-		if t.fields[i].column.Collation != "" {
-			names[n] = "COALESCE(" + t.fields[i].exactly(name) + ", '\\\\N')"
-		}
-		if slices.Contains(fields, i) {
-			loosely = t.fields[i].appendLiteral(append(loosely, " AND "+name+" = "...), row[i])
-		}
-	}
 	var sameKey, sameRow bool
-	found, err := conn.Row(ctx, fmt.Sprintf("SELECT %s, %s, %s FROM %s WHERE TRUE%s LIMIT 1", strings.Join(names, ", "),
-		t.newMatcher(fields).append(nil, row), t.newMatcher(shown).append(nil, row), t.quoted(), loosely),
-		nil, append(scanned, &sameKey, &sameRow)...)
+	given, stored, columns := make([][]byte, len(shown)), make([][]byte, len(shown)), []any{&sameKey, &sameRow}
+	for n, i := range shown {
+		given[n], columns = row.Fields[i], append(columns, &stored[n])
+	}
+	found, err := conn.Row(ctx, t.clashQuery(fields, shown, row.Fields), nil, columns...)
 	where := fmt.Sprintf("key %s (%s)", key.Name, schema.Names(key.Columns))
 	switch {
 	case err != nil || !found || sameRow && t.identity != nil:
@@ -71,6 +60,22 @@ func (t *Target) findClash(ctx context.Context, conn *server.Conn, key schema.Ke
 		return fmt.Sprintf("%s and %s are different rows, but equal in %s", showAll(given), showAll(stored), where), nil
 	}
 	return fmt.Sprintf("duplicate %s in %s: mode %s never changes a row that is there", showAll(given), where, t.Mode()), nil
+}
+
+// clashQuery finds the stored row that equals the new one in a key's fields, as the key compares. It selects
+// whether they are exactly equal in those fields, whether they are in the shown ones, and then the shown ones.
+func (t *Target) clashQuery(key, shown []int, row [][]byte) string {
+	query := fmt.Appendf(nil, "SELECT %s, %s", t.newMatcher(key).append(nil, row), t.newMatcher(shown).append(nil, row))
+	for _, i := range shown {
+		f := &t.fields[i]
+		query = fmt.Appendf(query, `, COALESCE(CAST(%s AS BINARY), '\\N')`, f.exactly(server.Quote(f.column.Name)))
+	}
+	query = append(query, " FROM "+t.quoted()+" WHERE TRUE"...)
+	for _, i := range key {
+		f := &t.fields[i]
+		query = f.appendLiteral(append(query, " AND "+server.Quote(f.column.Name)+" = "...), row[i])
+	}
+	return string(query) + " LIMIT 1"
 }
 
 // looseKeys names the keys that can find different values equal.

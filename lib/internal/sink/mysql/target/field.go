@@ -62,10 +62,8 @@ type field struct {
 	source sink.Column
 	column *schema.Column
 	kind   kind
-	inKey  bool // rows are matched by it
-	// inUniqueKey means that it is part of any unique key that mode replace goes by.
-	inUniqueKey bool
-	suffix      string // added to each value
+	inKey  bool   // rows are matched by it
+	suffix string // added to each value
 
 	unsigned bool
 	bits     int             // of an integer

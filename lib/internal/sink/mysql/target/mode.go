@@ -100,6 +100,9 @@ func (t *Target) bindIdentity() error {
 	return fmt.Errorf("mode %s needs a primary or unique key made of columns among (%s), and there is none", t.Mode(), schema.Names(among))
 }
 
+// A replaceKey holds the fields of a unique key, and those in which a stored row must be exactly equal to be replaced.
+type replaceKey struct{ unique, exact []int }
+
 // bindReplace decides whether the server's REPLACE can be trusted with this table's keys.
 func (t *Target) bindReplace() {
 	trusted := true
@@ -110,13 +113,11 @@ func (t *Target) bindReplace() {
 			trusted = trusted && slices.ContainsFunc(key.Columns, func(c *schema.Column) bool { return c.AutoIncrement && t.fieldOf(c) < 0 })
 			continue
 		}
-		for _, i := range fields {
-			t.fields[i].inUniqueKey = true
+		by := replaceKey{unique: fields, exact: fields}
+		if t.withinOutputKey(fields) && !t.holdsOutputKey(fields) {
+			by.exact, trusted = t.outputKey(), false
 		}
-		if t.withinOutputKey(fields) && len(fields) < t.Output.KeyColumns {
-			fields, trusted = t.outputKey(), false
-		}
-		t.replaceBy, trusted = append(t.replaceBy, fields), trusted && key.Exact()
+		t.replaceBy, trusted = append(t.replaceBy, by), trusted && key.Exact()
 	}
 	if trusted {
 		t.replaceBy = nil

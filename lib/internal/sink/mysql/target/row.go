@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
 )
 
 // A Row splits and checks one row at a time, in buffers that it reuses.
@@ -69,7 +72,9 @@ func (r *Row) check(f *field, field []byte) error {
 	case bytes.IndexByte(field, '\\') < 0:
 		return f.check(field)
 	case !isNull(field):
-		if !r.unescape(field) {
+		// A field that unescapes is also safe between quotes in SQL.
+		var ok bool
+		if r.value, ok = sink.AppendUnescaped(r.value[:0], field); !ok {
 			return errLoneEscape
 		}
 		return f.check(r.value)
@@ -81,24 +86,9 @@ func (r *Row) check(f *field, field []byte) error {
 	return nil
 }
 
-// unescape puts a field's value in r.value. A field that it accepts is safe between quotes in SQL.
-func (r *Row) unescape(field []byte) bool {
-	r.value = r.value[:0]
-	for {
-		plain, rest, escaped := bytes.Cut(field, []byte(`\`))
-		r.value = append(r.value, plain...)
-		if !escaped {
-			return true
-		}
-		if len(rest) == 0 {
-			return false
-		}
-		i := strings.IndexByte(`tnr\`, rest[0])
-		if i < 0 {
-			return false
-		}
-		r.value, field = append(r.value, "\t\n\r\\"[i]), rest[1:]
-	}
+// hasNull reports whether any of the fields is NULL, which to a unique key equals nothing.
+func (r *Row) hasNull(fields []int) bool {
+	return slices.ContainsFunc(fields, func(i int) bool { return isNull(r.Fields[i]) })
 }
 
 // String shows the start of the row, for a message.

@@ -2,6 +2,7 @@ package target
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -188,13 +189,12 @@ func (m matcher) append(sql []byte, row [][]byte) []byte {
 func (t *Target) sampleStatements() []string {
 	nulls := slices.Repeat([][]byte{[]byte(`\N`)}, len(t.fields))
 	statements := []string{t.head + string(t.appendValues(nil, nulls)) + t.tail}
-	for _, fields := range append(slices.Clone(t.replaceBy), t.overwriteBy) {
-		if fields != nil {
-			statements = append(statements, t.deleteHead()+string(t.newMatcher(fields).append(nil, nulls)))
-		}
+	for _, key := range t.replaceBy {
+		statements = append(statements, t.deleteHead()+string(t.newMatcher(key.exact).append(nil, nulls)))
 	}
 	if t.Mode() == sink.Overwrite {
-		statements = append(statements, t.deleteHead()+"FALSE")
+		condition := cmp.Or(string(t.newMatcher(t.overwriteBy).append(nil, nulls)), "FALSE")
+		statements = append(statements, t.deleteHead()+condition)
 	}
 	return statements
 }

@@ -25,8 +25,7 @@ type Target struct {
 	// identity lists the fields that must be exactly equal for a row to stand for a stored one.
 	identity []int
 	// replaceBy is set when REPLACE itself could remove a row that only seems equal.
-	// Each entry lists the fields of one unique key.
-	replaceBy [][]int
+	replaceBy []replaceKey
 	// overwriteBy lists the fields whose values mode overwrite removes.
 	overwriteBy []int
 	// head and tail stand before and after the rows of an INSERT.

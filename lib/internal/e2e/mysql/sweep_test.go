@@ -1,4 +1,4 @@
-package exactlyonce_test
+package mysql_test
 
 import (
 	"bytes"

@@ -1,5 +1,5 @@
-// Package exactlyonce_test plays Hadoop to the real mapper and reducer, and breaks the reducer in every way it can.
-package exactlyonce_test
+// Package mysql_test plays Hadoop to the real mapper and reducer, and breaks the reducer in every way it can.
+package mysql_test
 
 import (
 	"bytes"
