@@ -43,7 +43,7 @@ type input struct {
 // A route takes the records that meet a condition to a stream.
 type route struct {
 	where expr.Condition // nil means all
-	emit  emitter
+	steps []step
 }
 
 var inputKeys = []string{
@@ -167,7 +167,7 @@ func (in *input) readPattern() {
 }
 
 // addRoute sends the input's records to a stream, if they meet where, which may be nil.
-func (in *input) addRoute(out *output, where *expr.Node, emit emitter) error {
+func (in *input) addRoute(out *output, where *expr.Node, steps []step) error {
 	condition, err := expr.Compile(where, func(n *expr.Node) (expr.Operand, error) {
 		t, err := newTerm(n, in)
 		if err != nil {
@@ -178,6 +178,6 @@ func (in *input) addRoute(out *output, where *expr.Node, emit emitter) error {
 		}
 		return expr.Operand{Slot: in.use(t.columns[0], t.Period), Type: t.Type, Stamp: t.Period != record.Instant}, nil
 	})
-	in.routes = append(in.routes, route{condition, emit})
+	in.routes = append(in.routes, route{condition, steps})
 	return out.table.At("where").Wrap(err)
 }

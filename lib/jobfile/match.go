@@ -136,30 +136,41 @@ func (m *match) connect(label streamLabel) error {
 		if slices.ContainsFunc(where.Names(), func(name string) bool { return !in.has(name) }) {
 			where = nil // it is about other inputs
 		}
-		if err := in.addRoute(out, where, m.newEmitter(in)); err != nil {
+		if err := m.addRoute(in, where); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m *match) newEmitter(in *input) emitter {
+func (m *match) addRoute(in *input, where *expr.Node) error {
 	in.format.WholeLine = true
 	var key []field
 	for i, column := range in.key {
 		key = append(key, field{slot: in.useAt(column, record.Instant), text: m.key[i].Kind == record.Text})
 	}
+	steps := m.label.pairSteps(stepsFor(keyNumber, key...), constant(sortConstant, in.number), []step{{op: sortLine}})
+	if err := in.addRoute(m.outputs[0].output, where, steps); err != nil {
+		return err
+	}
 	alone := make([]bool, m.width())
 	alone[in.number] = true
-	wantedAlone := slices.ContainsFunc(m.outputs, func(o *matchOutput) bool { return o.wants(alone) })
-	return func(t *mapTask) bool {
-		if !wantedAlone && slices.ContainsFunc(key, func(f field) bool { return t.values[f.slot].Null }) {
-			return false
+	if !slices.ContainsFunc(m.outputs, func(o *matchOutput) bool { return o.wants(alone) }) {
+		in.routes[len(in.routes)-1].require(key)
+	}
+	return nil
+}
+
+// require narrows a route to the records that have no NULL in these fields.
+func (r *route) require(fields []field) {
+	where := r.where
+	r.where = func(values []record.Value) bool {
+		for _, f := range fields {
+			if values[f.slot].Null {
+				return false
+			}
 		}
-		pair := m.label.pair(t.mapper)
-		addKeys(pair, key, t.values)
-		pair.SortInt(int64(in.number)).Sort(t.reader.Line()).Emit()
-		return true
+		return where == nil || where(values)
 	}
 }
 

@@ -1,39 +1,26 @@
 package jobfile
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
-	"github.com/switchyard/switchyard/lib/internal/record"
 	"github.com/switchyard/switchyard/lib/jobfile/internal/spec"
 	"github.com/switchyard/switchyard/lib/mr"
 )
 
 // A stream is one kind of pair, with the outputs that are made from it.
 type stream interface {
-	// connect gives each input that the stream reads an emitter.
+	// connect gives each input that the stream reads a route.
 	connect(label streamLabel) error
 	combine(total, next *mr.Fields) bool
 	// newReducer returns a reduce function for one goroutine.
 	newReducer() func(g *mr.Group) error
 }
 
-// An emitter sends one record down a stream, and reports whether it had a use for it.
-type emitter func(t *mapTask) bool
-
 // A streamLabel is the first key field of a stream's pairs. A job's only stream needs none.
 type streamLabel struct {
 	number int64
 	fields int // 1, or 0 if there is no label
-}
-
-func (l streamLabel) pair(m *mr.Mapper) *mr.Pair {
-	p := m.Pair()
-	if l.fields > 0 {
-		p.KeyInt(l.number)
-	}
-	return p
 }
 
 // A plan is a job file on its way to being a job. Once built it is only read.
@@ -74,7 +61,8 @@ func (p *plan) build(inputs, outputs []*spec.Table) error {
 			return in.table.Errorf("no output reads this input: it lacks a column or the key that each of them needs")
 		}
 	}
-	p.job.Map, p.job.SetupReduce, p.job.Reduce = p.mapLine, p.setupReduce, p.reduce
+	p.job.Map, p.job.MapBlock = p.mapLine, p.mapBlock
+	p.job.SetupReduce, p.job.Reduce = p.setupReduce, p.reduce
 	return nil
 }
 
@@ -112,57 +100,6 @@ func (p *plan) addOutput(table *spec.Table) error {
 		err = table.Errorf("output %s needs group_by, values, select or keys_in", out.Name)
 	}
 	p.job.Outputs = append(p.job.Outputs, &out.Output)
-	return err
-}
-
-// A mapTask is the state of one mapper.
-type mapTask struct {
-	mapper *mr.Mapper
-	reader recordReader
-	routes []route
-	values []record.Value
-
-	selected int   // rows sent by selections
-	batch    int64 // their current key
-}
-
-func (p *plan) mapLine(m *mr.Mapper, line []byte) error {
-	t, started := m.State.(*mapTask)
-	if !started {
-		in := p.inputs[m.Input()]
-		reader, err := in.open(m)
-		if err != nil {
-			return err
-		}
-		t = &mapTask{mapper: m, reader: reader, routes: in.routes, values: make([]record.Value, in.slots)}
-		m.State = t
-	}
-	if err := t.reader.Parse(line, t.values); err != nil {
-		return verdict(m, err)
-	}
-	used := false
-	for i := range t.routes {
-		if r := &t.routes[i]; (r.where == nil || r.where(t.values)) && r.emit(t) {
-			used = true
-		}
-	}
-	if !used {
-		return mr.Filtered
-	}
-	return nil
-}
-
-// verdict puts what a reader says of a line in the engine's terms.
-func verdict(m *mr.Mapper, err error) error {
-	if _, bad := errors.AsType[*record.BadRecord](err); bad {
-		return m.Skip("%v", err)
-	}
-	switch {
-	case errors.Is(err, record.ErrNotData):
-		return mr.NotData
-	case errors.Is(err, record.ErrUnmatched):
-		return mr.Filtered
-	}
 	return err
 }
 

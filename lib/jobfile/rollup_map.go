@@ -4,110 +4,59 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/switchyard/switchyard/lib/internal/record"
 	"github.com/switchyard/switchyard/lib/mr"
 )
-
-// A rollUpEmitter is a rollUp bound to the slots of one input.
-type rollUpEmitter struct {
-	label    streamLabel
-	copies   []dimensionFields
-	distinct []field
-	partials []partialField
-}
-
-type dimensionFields struct{ key, sort []field }
-
-type partialField struct {
-	op partialOp
-	field
-}
 
 func (r *rollUp) connect(label streamLabel) error {
 	r.label = label
 	first := r.levels[0].groupings[0]
 	for _, in := range first.inputs {
-		e := &rollUpEmitter{label: label, distinct: bind(r.distinct, in)[0]}
-		keys := len(r.lead) + r.shared
-		for _, fields := range bind(slices.Concat(r.lead, r.dimensions), in) {
-			e.copies = append(e.copies, dimensionFields{fields[:keys], fields[keys:]})
-		}
-		for _, p := range r.partials {
-			bound := partialField{op: p.op}
-			if p.op != countRows {
-				bound.field = bind([]term{p.of}, in)[0][0]
-			}
-			e.partials = append(e.partials, bound)
-		}
-		if err := in.addRoute(first.output, first.where.Node, e.emit); err != nil {
+		if err := in.addRoute(first.output, first.where.Node, r.steps(in)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *rollUpEmitter) emit(t *mapTask) bool {
-	for i := range e.copies {
-		fields := &e.copies[i]
-		pair := e.label.pair(t.mapper)
-		addKeys(pair, fields.key, t.values)
-		if len(fields.sort) > 0 {
-			addSorts(pair, fields.sort, t.values)
-		}
-		if len(e.distinct) > 0 {
-			e.addDistinct(pair, 0, t.values)
-		}
-		e.addPartials(pair, t.values)
-		pair.Emit()
+func (r *rollUp) steps(in *input) (steps []step) {
+	distinct, partials := r.distinctSteps(in), r.partialSteps(in)
+	keys := len(r.lead) + r.shared
+	for _, fields := range bind(slices.Concat(r.lead, r.dimensions), in) {
+		key := stepsFor(keyNumber, fields[:keys]...)
+		steps = append(steps, r.label.pairSteps(key, stepsFor(sortNumber, fields[keys:]...), distinct[0], partials)...)
 		// Each further column to count distinct needs a pair of its own, with no value.
-		for d := 1; d < len(e.distinct); d++ {
-			pair = e.label.pair(t.mapper)
-			addKeys(pair, fields.key, t.values)
-			e.addDistinct(pair, d, t.values)
-			pair.Emit()
+		for _, further := range distinct[1:] {
+			steps = append(steps, r.label.pairSteps(key, further)...)
 		}
 	}
-	return true
+	return steps
 }
 
-func (e *rollUpEmitter) addDistinct(pair *mr.Pair, d int, values []record.Value) {
-	if len(e.distinct) > 1 {
-		pair.SortInt(int64(d))
-	}
-	addSorts(pair, e.distinct[d:d+1], values)
-}
-
-func (e *rollUpEmitter) addPartials(pair *mr.Pair, values []record.Value) {
-	for i := range e.partials {
-		if p := &e.partials[i]; p.op >= sum && values[p.slot].Null {
-			pair.SortInt(int64(i))
+// distinctSteps returns the sort fields for each column to count distinct, or one empty list.
+func (r *rollUp) distinctSteps(in *input) [][]step {
+	all := make([][]step, max(len(r.distinct), 1))
+	for i, f := range bind(r.distinct, in)[0] {
+		if len(all) > 1 {
+			all[i] = constant(sortConstant, i)
 		}
+		all[i] = append(all[i], stepsFor(sortNumber, f)...)
 	}
-	for i := range e.partials {
-		p := &e.partials[i]
+	return all
+}
+
+func (r *rollUp) partialSteps(in *input) []step {
+	steps := make([]step, len(r.partials))
+	for i, p := range r.partials {
 		if p.op == countRows {
-			pair.Int(1)
+			steps[i] = step{op: valueConstant, number: 1}
 			continue
 		}
-		switch v := &values[p.slot]; {
-		case p.op == countValues && v.Null:
-			pair.Int(0)
-		case p.op == countValues:
-			pair.Int(1)
-		case v.Null && p.text:
-			pair.Bytes(nil)
-		case v.Null:
-			pair.Int(0)
-		case p.text:
-			pair.Bytes(v.Text)
-		default:
-			pair.Int(p.number(v))
+		steps[i] = stepsFor(partialNumber, bind([]term{p.of}, in)[0]...)[0]
+		if steps[i].number = int64(i); p.op == countValues {
+			steps[i].op = valuePresence
 		}
 	}
-}
-
-func (r *rollUp) onlyAdds() bool {
-	return !slices.ContainsFunc(r.partials, func(p partial) bool { return p.op > sum })
+	return steps
 }
 
 // combine declines where a sum would overflow or a text would have to change.
@@ -145,4 +94,9 @@ func (r *rollUp) combine(total, next *mr.Fields) bool {
 func (op partialOp) prefers(text, old []byte) bool {
 	order := bytes.Compare(text, old)
 	return op == leastText && order < 0 || op == greatestText && order > 0
+}
+
+
+func (r *rollUp) onlyAdds() bool {
+	return !slices.ContainsFunc(r.partials, func(p partial) bool { return p.op > sum })
 }

@@ -177,14 +177,25 @@ func (r *rollUpReducer) emit(g *grouping, totals []total) {
 	}
 	row := r.group.Row(&g.Output, r.parts...)
 	for i := range g.KeyColumns {
-		r.field(row, &g.keys[i].Type, r.keyValue(&g.keys[i], &room))
+		switch k, v := &g.keys[i], &r.current[g.keys[i].dimension]; {
+		case k.Kind == record.Text && !v.Null:
+			row.Bytes(v.Text)
+		case k.Kind == record.Time && !v.Null:
+			r.scratch = k.Period.Append(r.scratch[:0], k.Period.From(r.dimensions[k.dimension].Period, v.Int))
+			row.Bytes(r.scratch)
+		default:
+			r.field(row, &k.Type, v)
+		}
 	}
 	for i := range g.shown {
-		switch a := &g.aggregates[i]; {
-		case !totals[a.total].set:
+		a := &g.aggregates[i]
+		switch t := &totals[a.total]; {
+		case !t.set:
 			row.Null()
+		case a.Kind == record.Int && !a.mean && t.number.Fits():
+			row.Int(t.number.Low)
 		case a.Kind == record.Text:
-			row.Bytes(totals[a.total].text)
+			row.Bytes(t.text)
 		default:
 			r.number(row, &a.Type, a.result(totals))
 		}

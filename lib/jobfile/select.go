@@ -47,19 +47,15 @@ func (p *plan) addSelection(out *output) error {
 func (s *selection) connect(label streamLabel) error {
 	s.label = label
 	for _, in := range s.inputs {
-		copies, parts := bind(s.terms, in), len(s.parts)
-		err := in.addRoute(s.output, s.where.Node, func(t *mapTask) bool {
-			for _, fields := range copies {
-				pair := label.pair(t.mapper)
-				if addKeys(pair, fields[:parts], t.values); parts == 0 {
-					pair.KeyInt(t.spread())
-				}
-				addValues(pair, fields[parts:], t.values)
-				pair.Emit()
+		var steps []step
+		for _, fields := range bind(s.terms, in) {
+			key := stepsFor(keyNumber, fields[:len(s.parts)]...)
+			if len(key) == 0 {
+				key = []step{{op: keySpread}}
 			}
-			return true
-		})
-		if err != nil {
+			steps = append(steps, label.pairSteps(key, stepsFor(valueNumber, fields[len(s.parts):]...))...)
+		}
+		if err := in.addRoute(s.output, s.where.Node, steps); err != nil {
 			return err
 		}
 	}
@@ -69,10 +65,10 @@ func (s *selection) connect(label streamLabel) error {
 // spread returns a key that changes every few hundred rows, which keeps
 // sorting cheap. It comes from the data alone: a mapper that is run again must
 // send each row where its first attempt did.
-func (t *mapTask) spread() int64 {
+func (t *mapTask) spread(row int) int64 {
 	const batchRows = 256
 	if t.selected%batchRows == 0 {
-		t.batch = int64(uint16(crc32.Update(uint32(t.selected), crc32.IEEETable, t.reader.Line())))
+		t.batch = int64(uint16(crc32.Update(uint32(t.selected), crc32.IEEETable, t.line(row))))
 	}
 	t.selected++
 	return t.batch

@@ -146,13 +146,6 @@ func copies(terms []term) int {
 	return n
 }
 
-// A field is a term bound to one slot of one input.
-type field struct {
-	slot   int
-	text   bool
-	period record.Period
-}
-
 // bind returns the fields of the terms, once for each time that they count a record.
 func bind(terms []term, in *input) [][]field {
 	each := choices(terms)
@@ -172,53 +165,7 @@ func bind(terms []term, in *input) [][]field {
 	return all
 }
 
-func (f *field) number(v *record.Value) int64 {
-	if f.period == record.Instant {
-		return v.Int
-	}
-	return f.period.Of(v.Int)
-}
-
-func addKeys(p *mr.Pair, fields []field, values []record.Value) {
-	for i := range fields {
-		switch f, v := &fields[i], &values[fields[i].slot]; {
-		case v.Null:
-			p.KeyNull()
-		case f.text:
-			p.Key(v.Text)
-		default:
-			p.KeyInt(f.number(v))
-		}
-	}
-}
-
-func addSorts(p *mr.Pair, fields []field, values []record.Value) {
-	for i := range fields {
-		switch f, v := &fields[i], &values[fields[i].slot]; {
-		case v.Null:
-			p.SortNull()
-		case f.text:
-			p.Sort(v.Text)
-		default:
-			p.SortInt(f.number(v))
-		}
-	}
-}
-
-func addValues(p *mr.Pair, fields []field, values []record.Value) {
-	for i := range fields {
-		switch f, v := &fields[i], &values[fields[i].slot]; {
-		case v.Null:
-			p.Null()
-		case f.text:
-			p.Bytes(v.Text)
-		default:
-			p.Int(f.number(v))
-		}
-	}
-}
-
-// load reads back a field that one of those added. Text stays borrowed.
+// load reads back a field that a step added. Text stays borrowed.
 func load(v *record.Value, from *mr.Fields, i int, kind record.Kind) {
 	switch v.Null = from.IsNull(i); {
 	case v.Null:

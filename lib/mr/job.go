@@ -32,6 +32,10 @@ type Job struct {
 	// Besides an error it may return [Filtered], [NotData] or [Mapper.Skip].
 	// Pairs that it has emitted stay, whatever it returns.
 	Map func(m *Mapper, line []byte) error
+	// MapBlock, if it is set, is a faster way to do what Map does. It gets many
+	// lines, each ended by LF, and takes them in order: those it maps itself it
+	// reports with [Mapper.Mapped], and the rest it hands to [Mapper.MapLine].
+	MapBlock func(m *Mapper, lines []byte) error
 	// Combine, if it is set, folds next into total with [Fields.SetInt]. They are
 	// values of pairs with equal keys and sort fields; key holds the key's fields.
 	// It runs any number of times, or not at all. If it returns false it must

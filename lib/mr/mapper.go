@@ -35,7 +35,7 @@ func (j *Job) newMapper(t *task.Map) task.Mapper {
 	m := &Mapper{task: t, Task: Task{t.Properties, &t.Counters}}
 	m.pair = Pair{mapper: m, out: t.Out}
 	mapLine := j.Map
-	return task.Mapper{
+	steps := task.Mapper{
 		Setup:   func() error { return m.verdict(optional(j.SetupMap, m)) },
 		Cleanup: func() error { return m.verdict(optional(j.CleanupMap, m)) },
 		Map: func(line []byte) error {
@@ -46,6 +46,10 @@ func (j *Job) newMapper(t *task.Map) task.Mapper {
 			return m.verdict(err)
 		},
 	}
+	if j.MapBlock != nil {
+		steps.MapBlock = func(lines []byte) error { return m.verdict(j.MapBlock(m, lines)) }
+	}
+	return steps
 }
 
 func optional[T any](step func(T) error, argument T) error {
@@ -91,6 +95,17 @@ func (m *Mapper) Head() (lines []byte, before int, err error) {
 	}
 	head, err := m.task.Origin.Head()
 	return head.Lines, head.Before, err
+}
+
+// Mapped tells, from MapBlock, how many of the next lines it has used and filtered out.
+func (m *Mapper) Mapped(used, filtered int) { m.task.Mapped(used, filtered) }
+
+// MapLine hands the next line from MapBlock to Map. MapBlock must return any error.
+func (m *Mapper) MapLine(line []byte) error {
+	if err := m.verdict(nil); err != nil {
+		return err
+	}
+	return m.task.MapLine(line)
 }
 
 // Skip returns the error by which Map declares its line a bad record, with the

@@ -19,13 +19,17 @@ type Parser struct {
 	layout
 	converter *Converter
 	splitter  splitter
-	plain     *plainReader // nil if no line can be plain
-	names     *nameFilter  // nil if a header could never pass for a record
-	matcher   *matcher     // nil without a pattern
+	names     *nameFilter // nil if a header could never pass for a record
+	matcher   *matcher    // nil without a pattern
 
 	next int // the number of the next line from 0, as long as it is below top
 	top  int // lines that are known by their position
 	line []byte
+
+	block Block
+	// doubtfulEdge marks the bytes which, at either end of a field, may mean
+	// quotes, padding or NULL, and doubtfulStart those that make a line odd.
+	doubtfulEdge, doubtfulStart [256]bool
 }
 
 // NewParser returns a Parser for a file that starts with the whole lines in start.
@@ -44,7 +48,7 @@ func NewParser(f *Format, start []byte, skipped int) (*Parser, error) {
 		return nil, err
 	}
 	p := newParser(f, l)
-	p.plain = newPlainReader(f, l)
+	p.prepareBlocks()
 	p.next, p.top = skipped, max(l.dataStart, l.strayTitle)
 	return p, nil
 }
@@ -74,11 +78,6 @@ func newParser(f *Format, l *layout) *Parser {
 func (p *Parser) Parse(line []byte, values []Value) error {
 	if p.next < p.top {
 		return p.parseTop(line, values)
-	}
-	p.line = line
-	// A line with quotes tends to follow another.
-	if p.plain != nil && (!p.splitter.sawQuote && p.parsePlain(line, values) || p.parseQuoted(line, values)) {
-		return nil
 	}
 	return p.parseAny(line, values)
 }

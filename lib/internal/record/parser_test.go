@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,25 +33,36 @@ func describeLines(f *Format, file string, start int, plain bool) (results []str
 	if err != nil {
 		return nil
 	}
-	if !plain {
-		p.plain = nil
-	}
-	for _, line := range strings.Split(file, "\n")[start:] {
-		values := make([]Value, slots(f))
-		if err := p.Parse([]byte(line), values); err != nil {
-			results = append(results, err.Error())
-			continue
-		}
-		result := string(p.Line())
-		for _, v := range values {
-			if !v.Null {
-				result += fmt.Sprintf("%q%d", v.Text, v.Int)
+	rest := []byte(strings.Join(strings.Split(file, "\n")[start:], "\n") + "\n")
+	for len(rest) > 0 {
+		var block *Block
+		block, rest = p.ParseBlock(rest, slots(f))
+		for i := range block.Len() {
+			values, ok := block.Values()[i*slots(f):][:slots(f)], slices.Contains(block.Plain(), i)
+			line := block.Line(i)
+			if !ok || !plain {
+				values = make([]Value, slots(f))
+				if err := p.Parse(line, values); err != nil {
+					results = append(results, err.Error())
+					continue
+				}
+				line = p.Line()
 			}
-			result += "|"
+			results = append(results, describeRecord(line, values))
 		}
-		results = append(results, result)
 	}
 	return results
+}
+
+func describeRecord(line []byte, values []Value) string {
+	result := string(line)
+	for _, v := range values {
+		if !v.Null {
+			result += fmt.Sprintf("%q%d", v.Text, v.Int)
+		}
+		result += "|"
+	}
+	return result
 }
 
 // FuzzParser checks that a line means the same to the plain reader and the
@@ -78,28 +90,35 @@ func FuzzParser(f *testing.F) {
 	})
 }
 
-func TestFastReadersAgreeWithTheGeneralOne(t *testing.T) {
+func TestBlocksAgreeWithTheGeneralParser(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{`"`, `"`, `""`, ",", " ", "x", "seven77", "é", `\N`, "a"}
-	format := &Format{Width: 3, Quote: '"', Delimiter: ",", Nulls: []string{`\N`}, Columns: []Column{{Name: "a"}, {Field: 2, Slot: 1}}}
-	for round := range 40 {
-		format.Tolerant, format.KeepSpaces = round&1 != 0, round&2 != 0
-		lines := []string{"x,y,z"}
-		for range 500 {
-			var fields [3]string
-			for i := range fields {
-				for range r.IntN(4) {
-					fields[i] += pieces[r.IntN(len(pieces))]
-				}
-				if r.IntN(3) > 0 {
-					fields[i] = `"` + fields[i] + `"`
-				}
-			}
-			lines = append(lines, strings.Join(fields[:], ","))
+	pieces := []string{`""`, ",", " ", "x", "seven77", "é", `\N`, "a", "1", "02", ".", "-", `"`, "\n", "\ufeff", "\xff"}
+	plain := 0
+	for round := range 20_000 {
+		format := &Format{
+			Width: 3, Quote: '"', Delimiter: ",", Nulls: []string{`\N`, "1"}[:1+round%2],
+			Tolerant: round&2 != 0, KeepSpaces: round&4 != 0, Open: round&8 != 0,
+			Columns: []Column{{Name: "a"}, {Field: 2, Slot: 1, Type: Type{Kind: Kind(round / 16 % 3), Scale: round / 16 % 3 / 2}}},
 		}
-		file := strings.Join(lines, "\n")
-		require.Equal(t, describeLines(format, file, 0, false), describeLines(format, file, 0, true))
+		file := "x,y,3"
+		for field := range 3 * (1 + r.IntN(6)) {
+			text := fmt.Sprint(r.IntN(1 << r.IntN(40)))[r.IntN(2):]
+			for r.IntN(3) == 0 {
+				piece := pieces[r.IntN(1+r.IntN(len(pieces)))]
+				text = []string{text + piece, piece + text}[r.IntN(2)]
+			}
+			if r.IntN(3) == 0 || strings.ContainsAny(text, `",`) && r.IntN(10) > 0 {
+				text = `"` + text + `"`
+			}
+			file += "\n,,"[field%3:][:1] + text
+		}
+		require.Equal(t, describeLines(format, file, 0, false), describeLines(format, file, 0, true), "%q", file)
+		if p, err := NewParser(format, []byte(file+"\n"), 0); err == nil {
+			block, _ := p.ParseBlock([]byte(file+"\n"), 2)
+			plain += len(block.Plain())
+		}
 	}
+	require.Greater(t, plain, 30_000, "most lines should take the way that is being tested")
 }
 
 // FuzzSplit reads back what encoding/csv writes.

@@ -1,5 +1,11 @@
 package record
 
+import (
+	"encoding/binary"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
+)
+
 // A Period is a part of a time. All but Instant are held as the number that
 // their digits spell, which sorts rightly and can be read in a mapper's output.
 type Period uint8
@@ -32,9 +38,22 @@ func (p Period) Follows(other Period) bool { return p.Holds(other) || p == Day &
 
 // Of returns the period p of a Stamp.
 func (p Period) Of(stamp int64) int64 {
-	year, day := stamp>>yearShift, stamp>>dayShift&31
-	month := year*100 + stamp>>monthShift&15
-	return [8]int64{stamp, (month*100+day)*100 + stamp>>hourShift&31, month*100 + day, month, year, day}[p&7]
+	n := stamp >> yearShift
+	switch p {
+	case Instant:
+		return stamp
+	case Day:
+		return stamp >> dayShift & 31
+	case Year:
+		return n
+	}
+	if n = n*100 + stamp>>monthShift&15; p <= Date {
+		n = n*100 + stamp>>dayShift&31
+	}
+	if p == Hour {
+		n = n*100 + stamp>>hourShift&31
+	}
+	return n
 }
 
 // From returns the period p of n, which is a period that p follows.
@@ -55,27 +74,28 @@ func (p Period) From(other Period, n int64) int64 {
 
 // Append spells a period as 2018-03-05 14:07:09, or as its part of that.
 func (p Period) Append(dst []byte, n int64) []byte {
-	switch p {
-	case Day:
-		return appendPair(dst, n)
-	case Year:
-		return appendPair(appendPair(dst, n/100), n%100)
-	case Month:
-		return appendMonth(dst, n)
-	case Date:
-		return appendPair(append(appendMonth(dst, n/100), '-'), n%100)
-	case Hour:
-		return appendPair(append(Date.Append(dst, n/100), ' '), n%100)
-	default:
+	if p == Instant {
 		return appendInstant(dst, n)
 	}
+	if p == Hour {
+		return appendPair(append(Date.Append(dst, n/100), ' '), n%100)
+	}
+	// Any other period is spelt like the start of a date.
+	const zeros, dashes = 0x00_3030_00_30303030, 0x2d_0000_2d_00000000
+	digits := swar.Digits(uint64(n)) >> (periodDigits[p].skipped & 63)
+	room := swar.Extend(&dst, periodDigits[p].length)
+	binary.LittleEndian.PutUint64(room[:], digits&0xffffffff|digits>>32&0xffff<<40|zeros|dashes)
+	binary.LittleEndian.PutUint16(room[8:], uint16(digits>>48)|0x3030)
+	return dst
 }
+
+// periodDigits has, for a period, the bits that lead it among eight digits, and the length of its spelling.
+var periodDigits = [Day + 1]struct {
+	skipped uint
+	length  int
+}{Date: {0, 10}, Month: {16, 7}, Year: {32, 4}, Day: {48, 2}}
 
 func appendPair(dst []byte, n int64) []byte { return append(dst, '0'+uint8(n)/10, '0'+uint8(n)%10) }
-
-func appendMonth(dst []byte, n int64) []byte {
-	return appendPair(append(appendPair(appendPair(dst, n/10000), n/100%100), '-'), n%100)
-}
 
 func appendInstant(dst []byte, stamp int64) []byte {
 	dst = Hour.Append(dst, Hour.Of(stamp))

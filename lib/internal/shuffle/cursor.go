@@ -4,10 +4,13 @@ import "os"
 
 // A cursor reads the records of one stretch of a run.
 type cursor struct {
-	window                 []byte // the whole stretch in memory, or a part read from disk
+	window                 []byte // the part of the stretch that is at hand
 	start, key, value, end int    // the current record, in the window
 	done                   bool
 	err                    error
+
+	inMemory int // what is still beyond the window, in memory
+	touched  byte
 
 	file             *os.File
 	diskFrom, diskTo int64 // what is still on disk
@@ -18,7 +21,7 @@ type cursor struct {
 func (c *cursor) open(r *run, from, to int64) {
 	*c = cursor{buffer: c.buffer, bufferSize: c.bufferSize}
 	if r.file == nil {
-		c.window = r.memory[from:to]
+		c.window, c.inMemory = r.memory[from:from], int(to-from)
 	} else {
 		c.file, c.diskFrom, c.diskTo = r.file, r.base+from, r.base+to
 	}
@@ -43,6 +46,9 @@ func (c *cursor) next() bool {
 // refill reads on until the window has need unread bytes or the stretch ends.
 // After an error the window is empty.
 func (c *cursor) refill(need int) {
+	if c.inMemory > 0 {
+		c.widen(need)
+	}
 	if c.diskFrom == c.diskTo {
 		return
 	}
@@ -58,4 +64,16 @@ func (c *cursor) refill(need int) {
 		return
 	}
 	c.diskFrom += int64(n)
+}
+
+// widen takes more memory into the window, and loads it: a processor cannot
+// read ahead by itself in as many places as a merge has.
+func (c *cursor) widen(need int) {
+	const cacheLine, ahead = 64, 2 << 10
+	more := min(need+ahead, c.inMemory)
+	window, sum := c.window[:len(c.window)+more], c.touched
+	for at := len(c.window); at < len(window); at += cacheLine {
+		sum += window[at]
+	}
+	c.window, c.inMemory, c.touched = window, c.inMemory-more, sum
 }

@@ -21,18 +21,23 @@ const (
 
 	maxDigitBits  = 12
 	insertionSize = 24
+	cachedEntries = 512
 )
 
 // A sorter is a stable most-significant-digit radix sort of one buffer.
 type sorter struct {
 	records []byte
+	reach   int // how far into a record to load ahead
+	out     *runWriter
+	touched byte // keeps the loads that warm the cache from being optimized away
 	counts  [1 << maxDigitBits]uint32
 }
 
-// sort fills entries, one for each record, in order of partition and key.
-func (s *sorter) sort(records []byte, entries, spare []entry, config *Config) {
-	s.records = records
-	at := 0
+// sort writes out the records in order of partition and key. It needs an entry
+// and a spare one for each.
+func (s *sorter) sort(entries, spare []entry, config *Config) {
+	records, at := s.records, 0
+	s.reach = min(len(records)/len(entries), 128) - 1
 	for i := range entries {
 		key, value, end := recordAt(records, at)
 		e := entry{at: uint32(at)}
@@ -46,9 +51,9 @@ func (s *sorter) sort(records []byte, entries, spare []entry, config *Config) {
 		entries[i], at = e, end
 	}
 	if config.Partitions > 1 {
-		s.radixSort(entries, spare, -prefixBytes)
+		s.sortAndWrite(entries, spare, -prefixBytes)
 	} else {
-		s.radixSort(entries, spare, 0)
+		s.sortAndWrite(entries, spare, 0)
 	}
 }
 
@@ -56,15 +61,68 @@ func prefixAt(records []byte, from, to int) uint64 {
 	return wordAt(records, from, to)&^0xff | uint64(min(to-from, goesOn))
 }
 
+// sortAndWrite divides entries until their records fit the cache. Those are
+// then loaded together, once, for both the rest of the sort and the copy.
+func (s *sorter) sortAndWrite(entries, spare []entry, depth int) {
+	if len(entries) <= cachedEntries {
+		s.touch(entries)
+		s.radixSort(entries, spare, depth)
+		s.write(entries)
+		return
+	}
+	mask, depth := s.divide(entries, spare, depth)
+	for len(entries) > 0 {
+		// Small neighbours go together, since their prefixes already keep them apart.
+		n := bucketSize(entries, mask)
+		for next := 0; n+next <= cachedEntries/2 && n < len(entries); {
+			n += next
+			next = bucketSize(entries[n:], mask)
+		}
+		if mask == 0 {
+			s.write(entries[:n])
+		} else {
+			s.sortAndWrite(entries[:n], spare, depth)
+		}
+		entries = entries[n:]
+	}
+}
+
+func (s *sorter) touch(entries []entry) {
+	var sum byte
+	last := len(s.records) - 1
+	for _, e := range entries {
+		sum += s.records[e.at] + s.records[min(int(e.at)+s.reach/2, last)] + s.records[min(int(e.at)+s.reach, last)]
+	}
+	s.touched += sum
+}
+
+func (s *sorter) write(entries []entry) {
+	for _, e := range entries {
+		s.out.add(int(e.partition), s.records, int(e.at))
+	}
+}
+
 func (s *sorter) radixSort(entries, spare []entry, depth int) {
 	if len(entries) <= insertionSize {
 		s.insertionSort(entries, depth)
 		return
 	}
+	for mask, depth := s.divide(entries, spare, depth); mask != 0 && len(entries) > 1; {
+		n := bucketSize(entries, mask)
+		if n > 1 {
+			s.radixSort(entries[:n], spare, depth)
+		}
+		entries = entries[n:]
+	}
+}
+
+// divide orders entries by the first digit in which they differ. It returns the
+// digit's mask, which is 0 if all keys are equal, and the depth of the prefixes.
+func (s *sorter) divide(entries, spare []entry, depth int) (mask uint64, newDepth int) {
 	varying := varyingBits(entries)
 	for varying == 0 {
 		if entries[0].prefix&0xff != goesOn {
-			return
+			return 0, depth
 		}
 		depth += prefixBytes
 		s.loadPrefixes(entries, depth)
@@ -72,16 +130,15 @@ func (s *sorter) radixSort(entries, spare []entry, depth int) {
 	}
 	digit := pickDigit(varying, min(bits.Len(uint(len(entries))), maxDigitBits))
 	s.distribute(entries, spare, digit)
-	for len(entries) > 1 {
-		n := 1
-		for n < len(entries) && (entries[n].prefix^entries[0].prefix)&digit.mask == 0 {
-			n++
-		}
-		if n > 1 {
-			s.radixSort(entries[:n], spare, depth)
-		}
-		entries = entries[n:]
+	return digit.mask, depth
+}
+
+// bucketSize returns how many entries, from the first, agree under a mask.
+func bucketSize(entries []entry, mask uint64) (n int) {
+	for n < len(entries) && (entries[n].prefix^entries[0].prefix)&mask == 0 {
+		n++
 	}
+	return n
 }
 
 func (s *sorter) loadPrefixes(entries []entry, depth int) {

@@ -19,7 +19,6 @@ type Writer struct {
 	records []byte
 	count   int
 	sorter  sorter
-	touched byte // keeps the loads that warm the cache from being optimized away
 }
 
 // NewWriter returns a writer, which the caller must Close or Discard.
@@ -85,27 +84,14 @@ func (w *Writer) writeRun(records []byte, space []entry) {
 	if w.err != nil {
 		return
 	}
-	entries, spare := space[:len(space)/2], space[len(space)/2:]
-	w.sorter.sort(records, entries, spare, &w.shuffle.Config)
 	w.runs++
 	out, err := w.shuffle.newRun(w.id, w.runs, int64(len(records)))
 	if err != nil {
 		w.err = err
 		return
 	}
-	for len(entries) > 0 {
-		// Touching a batch of records first lets their cache misses overlap.
-		batch := entries[:min(len(entries), 128)]
-		entries = entries[len(batch):]
-		var sum byte
-		for _, e := range batch {
-			sum += records[e.at] + records[min(int(e.at)+63, len(records)-1)]
-		}
-		w.touched += sum
-		for _, e := range batch {
-			out.add(int(e.partition), records, int(e.at))
-		}
-	}
+	w.sorter.records, w.sorter.out = records, out
+	w.sorter.sort(space[:len(space)/2], space[len(space)/2:], &w.shuffle.Config)
 	w.err = out.finish()
 }
 

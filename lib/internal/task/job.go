@@ -65,6 +65,8 @@ type Mapper struct {
 	Setup, Cleanup func() error
 	// Map may return ErrFiltered, ErrNotData or a BadRecord.
 	Map func(line []byte) error
+	// MapBlock, if it is set, gets whole lines, and accounts for each with Mapped or MapLine.
+	MapBlock func(lines []byte) error
 }
 
 // A Reducer is a job's reduce step, for one goroutine.

@@ -2,6 +2,7 @@ package task
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -26,6 +27,7 @@ type Map struct {
 	mapper      Mapper
 	line        int64 // within the task, from 1
 	linesBefore int64
+	placed      error // the failure, once it names its place
 }
 
 // An Origin is where a map task's lines come from.
@@ -56,39 +58,50 @@ func (m *Map) run(feed func(mapBlock func([]byte) error) error) error {
 
 func (m *Map) mapBlock(block []byte) error {
 	m.Tally.Bytes += int64(len(block))
-	for len(block) > 0 {
-		var line []byte
-		verdict := Guard(func() (err error) {
-			line, block, err = m.mapLines(block)
-			return err
-		})
-		if err := m.settle(line, verdict); err != nil {
-			return err
-		}
+	mapLines := m.mapper.MapBlock
+	if mapLines == nil {
+		mapLines = m.mapEach
 	}
-	return m.Out.Err()
+	err := Guard(func() error { return mapLines(block) })
+	if err != nil && !errors.Is(err, m.placed) {
+		return m.atLine(err)
+	}
+	return cmp.Or(m.placed, m.Out.Err())
 }
 
-// mapLines goes on until a line needs more than counting, and returns that line.
-func (m *Map) mapLines(block []byte) (line, rest []byte, verdict error) {
+func (m *Map) mapEach(block []byte) error {
 	for len(block) > 0 {
 		end := bytes.IndexByte(block, '\n')
-		line, block = block[:end:end], block[end+1:]
-		m.line++
-		switch verdict := m.mapper.Map(line); verdict { //nolint:errorlint // the fast path; settle unwraps
-		case nil:
-		case ErrFiltered:
-			m.Tally.Filtered++
-		default:
-			return line, block, verdict
+		if err := m.MapLine(block[:end:end]); err != nil {
+			return err
 		}
+		block = block[end+1:]
 	}
-	return nil, nil, nil
+	return nil
+}
+
+// MapLine maps the next line. An error means that the task has failed.
+func (m *Map) MapLine(line []byte) error {
+	m.line++
+	verdict := m.mapper.Map(line)
+	if verdict == nil {
+		return nil
+	}
+	if err := m.settle(line, verdict); err != nil {
+		m.placed = err
+		return err
+	}
+	return nil
+}
+
+// Mapped accounts for the next lines, which MapBlock has mapped itself.
+func (m *Map) Mapped(used, filtered int) {
+	m.line += int64(used + filtered)
+	m.Tally.Filtered += int64(filtered)
 }
 
 func (m *Map) settle(line []byte, verdict error) error {
 	switch {
-	case verdict == nil:
 	case errors.Is(verdict, ErrFiltered):
 		m.Tally.Filtered++
 	case errors.Is(verdict, ErrNotData):
