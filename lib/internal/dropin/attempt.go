@@ -15,18 +15,6 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/streaming"
 )
 
-// Hadoop's own counters.
-const (
-	frameworkGroup       = "Map-Reduce Framework"
-	mapInputRecords      = "Map input records"
-	mapOutputRecords     = "Map output records"
-	combineInputRecords  = "Combine input records"
-	combineOutputRecords = "Combine output records"
-	reduceInputGroups    = "Reduce input groups"
-	reduceInputRecords   = "Reduce input records"
-	reduceOutputRecords  = "Reduce output records"
-)
-
 // A task maps one split or reduces one partition.
 type task struct {
 	isMap bool
@@ -118,7 +106,7 @@ func (a *attempt) commit() error {
 	r := a.run
 	r.framework.Merge(&a.framework)
 	r.user.Merge(&a.user)
-	if err := r.user.CheckLimits(); err != nil {
+	if err := r.counterRoom.check(&r.user); err != nil {
 		return err
 	}
 	if a.task.isMap == r.mapOnly() {

@@ -38,10 +38,11 @@ type run struct {
 	output    *files.Dir
 	promoted  atomic.Bool // some task's part of the output is done
 
-	log       *progress.Meter
-	warned    sync.Map
-	framework streaming.Counters
-	user      streaming.Counters
+	log         *progress.Meter
+	warned      sync.Map
+	framework   streaming.Counters
+	user        streaming.Counters
+	counterRoom counterRoom
 }
 
 // warn prints a warning, unless it has printed one on the same topic.
@@ -170,18 +171,4 @@ func (r *run) finish(ctx context.Context, err error) error {
 		return errors.Join(err, r.output.Abandon())
 	}
 	return errors.Join(err, r.output.Abort())
-}
-
-func (r *run) summarize() {
-	names := []string{mapInputRecords, mapOutputRecords}
-	if !r.mapOnly() {
-		names = append(names, combineInputRecords, combineOutputRecords, reduceInputGroups, reduceInputRecords, reduceOutputRecords)
-	}
-	for _, name := range names {
-		r.framework.Add(frameworkGroup, name, 0)
-	}
-	r.framework.Add("Job Counters", "Map tasks", int64(len(r.splits)))
-	r.framework.Add("Job Counters", "Reduce tasks", int64(r.order.Partitions))
-	r.framework.Merge(&r.user)
-	fmt.Fprintf(r.log, "Job job_%s completed successfully\n%vOutput directory: %s\n", r.id, &r.framework, r.job.Output)
 }

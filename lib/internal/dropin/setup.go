@@ -74,6 +74,7 @@ func newRun(job *jobconf.Job) (*run, error) {
 	r.mapSlots = int(s.number("mapreduce.local.map.tasks.maximum", cores, 1))
 	r.reduceSlots = int(s.number("mapreduce.local.reduce.tasks.maximum", cores, 1))
 	r.keepFinished = s.number("mapreduce.fileoutputcommitter.algorithm.version", 2, 1) > 1
+	r.counterRoom = newCounterRoom(s, r.mapOnly())
 	return r, s.err()
 }
 

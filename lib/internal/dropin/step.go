@@ -112,5 +112,5 @@ func (a *attempt) takeReport(report string) error {
 		return nil
 	}
 	a.user.Add(counter.Group, counter.Name, counter.Value)
-	return a.user.CheckLimits()
+	return a.run.counterRoom.check(&a.user)
 }

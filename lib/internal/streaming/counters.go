@@ -49,14 +49,11 @@ func (c *Counters) Get(group, name string) int64 {
 	return c.totals[counterID{group, name}]
 }
 
-// CheckLimits returns an error if Hadoop would fail a job for having these counters.
-func (c *Counters) CheckLimits() error {
+// Size returns the number of counters and of their groups.
+func (c *Counters) Size() (counters, groups int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.totals) > MaxCounters || len(c.groups) > maxGroups {
-		return fmt.Errorf("the job has more than Hadoop's limit of %d counters or %d groups of them", MaxCounters, maxGroups)
-	}
-	return nil
+	return len(c.totals), len(c.groups)
 }
 
 // All returns the counters, ordered by group and name.

@@ -12,10 +12,10 @@ import (
 // ReportPrefix starts the stderr lines that Hadoop reads as reports.
 const ReportPrefix = "reporter:"
 
-// Hadoop's limits on counters. One counter too many fails the job; longer names are cut.
+// Hadoop's limits on counters. One counter or group too many fails the job; longer names are cut.
 const (
 	MaxCounters     = 120
-	maxGroups       = 50
+	MaxGroups       = 50
 	maxCounterName  = 63
 	maxCounterGroup = 127
 )

@@ -64,7 +64,7 @@ func (r *Reducer) Add(key, value []byte) error {
 			return err
 		}
 		if r.current = r.functionOf(key); r.current == nil {
-			return fmt.Errorf("key %.80q does not start with a function and a colon, such as LongValueSum:", key)
+			return fmt.Errorf("key %.80q does not name a function, as LongValueSum:id does", key)
 		}
 		r.key = append(r.key[:0], key...)
 	}

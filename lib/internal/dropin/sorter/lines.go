@@ -53,8 +53,9 @@ func (s *Sorter) WriteLines(ctx context.Context, partition int, w io.Writer, how
 		if how.Workers == 1 {
 			limit = records.BlockSize
 		}
-		if block == nil {
-			block = make([]byte, 0, min(int64(limit), span.Size())+records.BlockSize/16)
+		if block == nil && span.Size() > records.BlockSize {
+			// Growing to this size would leave several times as much garbage.
+			block = make([]byte, 0, max(limit, records.BlockSize)+records.BlockSize/16)
 		}
 		for more := true; more; limit = records.BlockSize {
 			for block = block[:0]; len(block) < limit; {

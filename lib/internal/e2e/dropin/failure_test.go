@@ -70,6 +70,13 @@ func TestACommandNeverSeesTheEndOfACutFile(t *testing.T) {
 	assert.NoFileExists(t, witness)
 }
 
+// Hadoop exits with 1 for these too, though only once it has written _SUCCESS.
+func TestOneCounterOrGroupTooMany(t *testing.T) {
+	for _, mapper := range []string{counters("113", `"G"`), counters("48", `"G" i`)} {
+		assert.Contains(t, cause(t, run(t, files{"input/a": ""}, mapper+"-reducer cat")), "Hadoop allows this job 112, in 47 groups")
+	}
+}
+
 func TestRefusalsNameWhatIsRefused(t *testing.T) {
 	for options, want := range map[string]string{
 		"-libjars a.jar":                             "-libjars needs Java",

@@ -208,25 +208,27 @@ func TestShippedFiles(t *testing.T) {
 		{name: "archives", files: archives, args: "-archives lib/a.zip,lib/b.tgz#b ¦ -mapper cat a.zip/table b/link ¦ " + mapOnly, want: part("row\t\nrow\t\n")},
 		{name: "a program in an archive", files: archives, args: "-archives lib/a.zip#a ¦ -mapper a/bin/say ¦ " + mapOnly, want: part("said\t\n")},
 		{name: "a folder", files: files{"lib/data/x": "row\n"}, args: "-files lib/data ¦ -mapper cat data/x ¦ " + mapOnly, want: part("row\t\n")},
-		{name: "a script with no #! line", files: files{"lib/say": "echo said\n"}, args: "-files lib/say ¦ -mapper ./say ¦ " + mapOnly, want: part("said\t\n")},
+		{name: "a script that names no interpreter", files: files{"lib/say": "echo said\n"}, args: "-files lib/say ¦ -mapper ./say ¦ " + mapOnly, want: part("said\t\n")},
 		{name: "a shipped program comes before PATH", files: files{"lib/cat": "#!/bin/sh\necho mine\n"}, args: "-files lib/cat ¦ -mapper cat ¦ " + mapOnly, want: part("mine\t\n")},
 		{name: "files that were not shipped", files: files{"lib/say": "cat $1\n", "table": "row\n"}, args: "-mapper lib/say table ¦ " + mapOnly, want: part("row\t\n")},
 		{name: "a missing file", args: "-mapper cat ¦ -file absent", status: 1},
 	})
 }
 
+// counters is a mapper that reports n counters. group is an awk expression.
+func counters(n, group string) string {
+	return `-mapper awk 'BEGIN { for (i = 0; i < ` + n + `; i++) print "reporter:counter:" ` + group + ` "," i ",1" > "/dev/stderr" }' ¦ `
+}
+
 func TestCountersAndCommit(t *testing.T) {
-	counters := func(n, group string) string {
-		return `-mapper awk 'BEGIN { for (i = 0; i < ` + n + `; i++) print "reporter:counter:" ` + group + ` "," i ",1" > "/dev/stderr" }' ¦ ` + mapOnly
-	}
 	const side = `sh -c 'd=${mapreduce_task_output_dir#file:}/sub; mkdir -p $d; cat >$d/$mapreduce_task_ismap'`
 	const secondFails = "-mapper cat ¦ -reducer sh -c 'cat; exit $mapreduce_task_partition' ¦ -numReduceTasks 2"
 	long := strings.Repeat("n", 130)
 	checkRules(t, []rule{
-		{name: "120 counters", args: counters("120", `"G"`), want: part("")},
-		{name: "121 counters", args: counters("121", `"G"`), status: 1},
-		{name: "40 groups", args: counters("40", `"G" i`), want: part("")},
-		{name: "51 groups", args: counters("51", `"G" i`), status: 1},
+		{name: "the most counters without reducers", args: counters("118", `"G"`) + mapOnly, want: part("")},
+		{name: "one more without reducers", args: counters("119", `"G"`) + mapOnly, status: 1},
+		{name: "the most counters", args: counters("112", `"G"`) + "-reducer cat", want: part("")},
+		{name: "the most groups", args: counters("47", `"G" i`) + "-reducer cat", want: part("")},
 		{name: "counter names and amounts",
 			args:     `-mapper sh -c 'printf "reporter:counter: G, a ,+5,\r\nreporter:counter:G,b,-2 \nreporter:counter:` + long + "," + long + `,0" >&2' ¦ ` + mapOnly,
 			want:     part(""),

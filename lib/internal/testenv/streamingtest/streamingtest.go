@@ -156,12 +156,14 @@ func (f Files) SortRuns() Files {
 	sorted := Files{}
 	for name, content := range f {
 		lines := slices.Collect(strings.Lines(content))
-		for start, end := 0, 0; start < len(lines); start = end {
-			key, _, _ := strings.Cut(lines[start], "\t")
-			for end = start + 1; end < len(lines) && strings.HasPrefix(lines[end], key+"\t"); {
-				end++
+		for rest := lines; len(rest) > 0; {
+			key, _, _ := strings.Cut(rest[0], "\t")
+			n := 1
+			for n < len(rest) && strings.HasPrefix(rest[n], key+"\t") {
+				n++
 			}
-			slices.Sort(lines[start:end])
+			slices.Sort(rest[:n])
+			rest = rest[n:]
 		}
 		sorted[name] = strings.Join(lines, "")
 	}
