@@ -12,7 +12,7 @@ const commonHelp = `T   -job JOB          calls, logins, evidence, or a path end
   -D NAME=VALUE     a job property; may be repeated
 `
 
-const destinationHelp = `  -output DIR       a new local folder or hdfs:// URI, for the files NAME-r-00000
+const destinationHelp = `  -output DIR       a new local folder or hdfs:// URI, for files NAME-r-00000
   -mysql FILE       an option file with a [client] section; outputs go to tables
   -run-id ID        names the load, so that running it again changes nothing
 `
@@ -23,18 +23,18 @@ T   cat calls.tsv | mapper -job calls | sort | reducer -job calls -output out
 G   cat input.txt | PROGRAM mapper | sort | PROGRAM reducer -output out
 
 ` + commonHelp + `  -source NAME      which of the job's inputs stdin is, in a pipe
-  -print-ranges     list the ranges of a table, which a mapper reads as its stdin
+  -print-ranges     list a table's ranges, which a mapper reads as its stdin
 T   -exec COMMAND     run a program in any language as the map step
   -memory SIZE      the memory budget (default 192M)
   -version          print the version
 `
 
-const reducerHelp = `Reads the mapper's lines on stdin, and sends each row to its file or table, once.
+const reducerHelp = `Reads the mapper's lines on stdin, and sends each row to its file or table.
 
 T   cat calls.tsv | mapper -job calls | sort | reducer -job calls -mysql db.cnf
 G   cat input.txt | PROGRAM mapper | sort | PROGRAM reducer -mysql db.cnf
 
-` + commonHelp + destinationHelp + `T   -exec COMMAND     run a program that prints name, tab, fields as the reduce step
+` + commonHelp + destinationHelp + `T   -exec COMMAND     reduce with a program that prints name, tab, fields
   -check            with -mysql: check the tables, show the plan, change nothing
   -runs             with -mysql: list recent loads
   -memory SIZE      the memory budget (default 192M)

@@ -15,8 +15,7 @@ func (s *Step) CheckSafety() error {
 		return nil
 	}
 	if !s.Properties.Bool("stream.non.zero.exit.is.failure", true) {
-		s.failByCounters()
-		return unsafeSetting("stream.non.zero.exit.is.failure", "false", "take a failed task for a good one")
+		return s.failByCounters(unsafeSetting("stream.non.zero.exit.is.failure", "false", "take a failed task for a good one"))
 	}
 	for _, setting := range [...]struct{ name, effect string }{
 		{"mapreduce.map.failures.maxpercent", "leave out the records of failed tasks"},
@@ -40,12 +39,14 @@ func unsafeSetting(name, value, effect string) error {
 }
 
 // failByCounters fails a task whose exit status Hadoop ignores, by passing its limit on counters.
-func (s *Step) failByCounters() {
+func (s *Step) failByCounters(cause error) error {
+	fmt.Fprintln(s.Stderr, cause) // now, because the task may be killed before it can exit
 	limit, _ := s.Properties.Int("mapreduce.job.counters.max", streaming.MaxCounters)
 	reporter := streaming.NewReporter(s.Stderr)
 	for i := range max(limit, streaming.MaxCounters) + 1 {
 		reporter.Counter("Switchyard refuses stream.non.zero.exit.is.failure=false", fmt.Sprint(i), 1)
 	}
+	return cause
 }
 
 // checkProtocol refuses settings under which Hadoop would not treat a job's own
