@@ -271,6 +271,6 @@ func TestRetriesAreBounded(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, testenv.NewDatabase(t, "mariadb"))
 	err := s.through(func(p faultproxy.Point) bool { return strings.HasPrefix(p.Command, "COMMIT") }).load(plain("t", "v"), "a")
-	errorHas(t, err, "gave up")
+	errorHas(t, err, "gave up", "invalid connection: ")
 	s.holds("t")
 }

@@ -79,7 +79,7 @@ func TestIncludes(t *testing.T) {
 func TestMistakesAreNamedWithoutQuotingTheFile(t *testing.T) {
 	for lines, want := range map[string]string{
 		"[secret":                              "db.cnf:4: a group's name",
-		"!secret":                              "db.cnf:4: only !include",
+		"!secret":                              "db.cnf:4: the only directives",
 		"port=secret":                          "port must be",
 		"protocol=secret":                      "protocol must be",
 		"connect_timeout=secret":               "connect-timeout must be",

@@ -57,7 +57,7 @@ func (s settings) include(directive string, depth int) error {
 	if path, ok := strings.CutPrefix(directive, "include"); ok {
 		return s.read(strings.TrimSpace(path), depth)
 	}
-	return errors.New("only !include and !includedir may start with !")
+	return errors.New("the only directives are !include and !includedir")
 }
 
 func (s settings) readDir(dir string, depth int) error {

@@ -82,7 +82,9 @@ func (c *Client) Do(ctx context.Context, work func(*Conn) error) error {
 }
 
 func (c *Client) attempt(ctx context.Context, work func(*Conn) error) (connected bool, err error) {
-	conn, err := connect(ctx, c.Options)
+	var log causeLog
+	defer func() { err = log.explain(err) }()
+	conn, err := connect(ctx, c.Options, &log)
 	if err != nil {
 		return false, fmt.Errorf("connecting to database %v: %w", c.Options, err)
 	}

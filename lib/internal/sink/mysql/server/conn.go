@@ -48,11 +48,11 @@ type Conn struct {
 	conn *sql.Conn
 }
 
-func connect(ctx context.Context, options *optionfile.Options) (*Conn, error) {
+func connect(ctx context.Context, options *optionfile.Options, log mysql.Logger) (*Conn, error) {
 	config := options.Config()
 	config.InterpolateParams, config.ParseTime = true, true
 	config.MaxAllowedPacket = 0 // ask the server
-	config.Logger = &mysql.NopLogger{}
+	config.Logger = log
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return nil, err

@@ -5,9 +5,11 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"slices"
+	"sync/atomic"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -65,6 +67,24 @@ func RefusedRow(err error) bool {
 	}
 	// The SQLSTATE classes for bad data, a broken constraint and a trigger's SIGNAL.
 	return slices.Contains([]string{"22", "23", "45"}, string(e.SQLState[:2])) || Is(err, IncorrectValue, CheckFailed)
+}
+
+// A causeLog keeps the first error that the driver logs. It gives the cause of a lost connection in no other way.
+type causeLog struct{ first atomic.Pointer[error] }
+
+func (l *causeLog) Print(values ...any) {
+	for _, value := range values {
+		if err, ok := value.(error); ok {
+			l.first.CompareAndSwap(nil, &err)
+		}
+	}
+}
+
+func (l *causeLog) explain(err error) error {
+	if cause := l.first.Load(); cause != nil && errors.Is(err, mysql.ErrInvalidConn) {
+		return fmt.Errorf("%w: %w", err, *cause)
+	}
+	return err
 }
 
 // passing reports whether the same work could succeed on a new connection.
