@@ -32,6 +32,9 @@ func execute(ctx context.Context, job *jobconf.Job, stdout, stderr io.Writer) (e
 	}
 	r.log = progress.Start(stderr)
 	defer r.log.Stop()
+	for _, name := range job.Overruled {
+		r.warn("-"+name, "-%s is given more than once; as on Hadoop, only the first counts", name)
+	}
 	resolver := store.NewResolver(r.props)
 	defer resolver.Close()
 	resolver.CancelWith(ctx)

@@ -30,6 +30,8 @@ type Job struct {
 	LazyOutput bool
 	Verbose    bool
 	Conf       Conf
+	// Overruled are the options that were given twice, of which Hadoop takes only the first.
+	Overruled []string
 
 	Memory    int64
 	Chaos     bool
@@ -56,15 +58,15 @@ func Parse(args []string) (*Job, error) {
 		Inputs: opts["input"], Output: opts.first("output"),
 		Mapper: opts.first("mapper"), Combiner: opts.first("combiner"), Reducer: opts.first("reducer"),
 		Programs: opts["file"], LazyOutput: opts.has("lazyOutput"), Verbose: opts.has("verbose"),
-		Conf: Conf{},
+		Conf: Conf{}, Overruled: opts.overruled(),
 	}
 	for _, read := range []func(given) error{job.readOwnOptions, job.readProperties, job.readSteps} {
 		if err := read(opts); err != nil {
 			return nil, err
 		}
 	}
-	job.Files = commaLists(opts["files"], opts["file"], opts["cacheFile"], []string{job.Conf["mapreduce.job.cache.files"]})
-	job.Archives = commaLists(opts["archives"], opts["cacheArchive"], []string{job.Conf["mapreduce.job.cache.archives"]})
+	job.Files = commaLists(opts["file"], opts["cacheFile"], []string{opts.first("files"), job.Conf["mapreduce.job.cache.files"]})
+	job.Archives = commaLists(opts["cacheArchive"], []string{opts.first("archives"), job.Conf["mapreduce.job.cache.archives"]})
 	job.readEnvironment(opts)
 	job.Conf.setDefaults()
 	return job, job.Conf.check()

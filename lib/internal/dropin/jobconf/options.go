@@ -3,6 +3,7 @@ package jobconf
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -11,6 +12,7 @@ type option struct {
 	values  arity
 	generic bool   // must come before Streaming's own options
 	own     bool   // localrun's addition, allowed anywhere
+	repeats bool   // each use counts, not only the first
 	refusal string // why it cannot be used
 }
 
@@ -29,8 +31,8 @@ const (
 )
 
 var options = map[string]option{
-	propertyArg:      {generic: true},
-	"conf":           {generic: true},
+	propertyArg:      {generic: true, repeats: true},
+	"conf":           {generic: true, repeats: true},
 	"fs":             {generic: true},
 	"jt":             {generic: true},
 	"files":          {generic: true},
@@ -50,8 +52,8 @@ var options = map[string]option{
 	"inputformat":        {},
 	"outputformat":       {},
 	"partitioner":        {},
-	"cmdenv":             {},
-	"jobconf":            {},
+	"cmdenv":             {repeats: true},
+	"jobconf":            {repeats: true},
 	"additionalconfspec": {},
 	"dfs":                {},
 	"io":                 {},
@@ -82,6 +84,17 @@ func (g given) first(name string) string {
 		return ""
 	}
 	return g[name][0]
+}
+
+// overruled returns the options that were given again to no effect.
+func (g given) overruled() (names []string) {
+	for name, values := range g {
+		if opt := options[name]; len(values) > 1 && opt.values == oneValue && !opt.repeats {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func scanOptions(args []string) (given, error) {

@@ -211,6 +211,7 @@ func TestShippedFiles(t *testing.T) {
 		{name: "a script that names no interpreter", files: files{"lib/say": "echo said\n"}, args: "-files lib/say ¦ -mapper ./say ¦ " + mapOnly, want: part("said\t\n")},
 		{name: "a shipped program comes before PATH", files: files{"lib/cat": "#!/bin/sh\necho mine\n"}, args: "-files lib/cat ¦ -mapper cat ¦ " + mapOnly, want: part("mine\t\n")},
 		{name: "files that were not shipped", files: files{"lib/say": "cat $1\n", "table": "row\n"}, args: "-mapper lib/say table ¦ " + mapOnly, want: part("row\t\n")},
+		{name: "only the first -files counts", files: files{"lib/x": "", "lib/y": ""}, args: "-files lib/x ¦ -files lib/y ¦ -mapper cat y", status: 1},
 		{name: "a missing file", args: "-mapper cat ¦ -file absent", status: 1},
 	})
 }
