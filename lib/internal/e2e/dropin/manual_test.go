@@ -2,7 +2,6 @@ package dropin_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -20,19 +19,12 @@ func TestTheManualsCommands(t *testing.T) {
 	require.Len(t, blocks, 3)
 	firstRuns, summary, chaos := blocks[0][1], blocks[1][1], blocks[2][1]
 
-	dir := t.TempDir()
-	require.NoError(t, os.Symlink(filepath.Join(testenv.Root(t), "testdata"), filepath.Join(dir, "testdata")))
-	shell := func(script string) (string, error) {
-		command := exec.Command("sh", "-ec", script)
-		command.Dir, command.Env = dir, append(os.Environ(), "PATH="+testenv.Binaries(t)+":"+os.Getenv("PATH"))
-		printed, err := command.CombinedOutput()
-		return string(printed), err
-	}
-	printed, err := shell(firstRuns)
-	require.NoError(t, err, printed)
-	assert.Contains(t, printed, summary)
+	shell := testenv.NewShell(t)
+	shell.Link(filepath.Join(testenv.Root(t), "testdata"), "testdata")
+	_, log := shell.Run(firstRuns)
+	assert.Contains(t, log, summary)
 
-	printed, err = shell(chaos)
+	differences, _, err := shell.Try(chaos)
 	require.EqualError(t, err, "exit status 1")
-	assert.Contains(t, printed, "diff -r calm/part-00000 rough/part-00000")
+	assert.Contains(t, differences, "diff -r calm/part-00000 rough/part-00000")
 }
