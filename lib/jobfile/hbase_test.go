@@ -1,6 +1,7 @@
 package jobfile_test
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -69,4 +70,14 @@ func TestHBaseValueSettings(t *testing.T) {
 		"\xd5\xc5\xc8\xfd  2017-08-14_13:38:31\t\xb1\xb1\xbe\xa9\t\x3f\xc0\x00\x00",
 		"Li    2017-08-14_13:38:31\tn/a\t")
 	assert.Equal(t, []string{"Li\t2017-08-14 13\t\\N\t\\N", "张三\t2017-08-14 13\t北京\t1.50"}, rows["rows"])
+}
+
+func TestDocumentedHBaseInputs(t *testing.T) {
+	inputs := blocks(t, "hbase.md", "toml")
+	for _, input := range inputs {
+		compile(t, input+countRows, "zookeeper=zk")
+	}
+	recipe, err := os.ReadFile("../../docs/examples/jobs/hbase_calls.toml")
+	require.NoError(t, err)
+	assert.Contains(t, string(recipe), inputs[0])
 }
