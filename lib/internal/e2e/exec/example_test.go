@@ -23,15 +23,15 @@ func example(t *testing.T) (s *shell, pipe, localrun string) {
 	}
 	s = newShell(t)
 	docs := filepath.Join(testenv.Root(t), "docs")
-	require.NoError(t, os.CopyFS(s.dir, os.DirFS(filepath.Join(docs, "examples", "python"))))
+	require.NoError(t, os.CopyFS(s.Dir, os.DirFS(filepath.Join(docs, "examples", "python"))))
 	page, err := os.ReadFile(filepath.Join(docs, "other-languages.md"))
 	require.NoError(t, err)
-	job, err := os.ReadFile(filepath.Join(s.dir, "talk.toml"))
+	job, err := os.ReadFile(filepath.Join(s.Dir, "talk.toml"))
 	require.NoError(t, err)
 	require.Contains(t, string(page), string(job))
 	commands := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(strings.ReplaceAll(string(page), "../../../testdata/", ""), -1)
 	require.Len(t, commands, 2)
-	s.write("calls.tsv", "1\t2\t2017-08-14 13:38:31\t888\n2\t1\t2017-08-14 14:00:00\t5\n1\t3\t2017-08-15 09:15:00\t12\na\\b\t1\t2017-08-15 10:00:00\t1\n")
+	s.Write("calls.tsv", "1\t2\t2017-08-14 13:38:31\t888\n2\t1\t2017-08-14 14:00:00\t5\n1\t3\t2017-08-15 09:15:00\t12\na\\b\t1\t2017-08-15 10:00:00\t1\n")
 	return s, commands[0][1], commands[1][1]
 }
 
@@ -57,9 +57,9 @@ func namedRows(t *testing.T, files map[string]string) []string {
 func TestPythonExampleToFiles(t *testing.T) {
 	s, pipe, localrun := example(t)
 	want := append(slices.Clone(byDay), "talk_time 1\t900\n", "talk_time 2\t5\n", "talk_time a\\\\b\t1\n")
-	s.run(pipe)
+	s.Run(pipe)
 	assert.Equal(t, want, namedRows(t, s.output()))
-	_, log := s.run(strings.NewReplacer(",db.cnf", "", " -mysql db.cnf", "").Replace(localrun))
+	_, log := s.Run(strings.NewReplacer(",db.cnf", "", " -mysql db.cnf", "").Replace(localrun))
 	assert.Equal(t, want, namedRows(t, s.output()))
 	assert.Contains(t, log, "Phones=3")
 	assert.Contains(t, log, "talk_time=3")
@@ -68,9 +68,9 @@ func TestPythonExampleToFiles(t *testing.T) {
 func TestPythonExampleToMySQL(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, db *testenv.Database) {
 		s, pipe, localrun := example(t)
-		s.useDatabase(db)
+		s.Link(db.OptionFile, "db.cnf")
 		for _, command := range []string{localrun, strings.TrimSpace(pipe) + " -job talk.toml -mysql db.cnf"} {
-			s.run(command)
+			s.Run(command)
 			assert.Equal(t, byDay, namedRows(t, s.output()))
 			assert.Equal(t, []string{"1=900", "2=5", `a\b=1`}, query(t, db, "SELECT CONCAT(phone, '=', seconds) FROM talk_time ORDER BY phone"))
 			_, err := db.DB.Exec("UPDATE talk_time SET seconds = 0")

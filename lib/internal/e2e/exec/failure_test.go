@@ -48,29 +48,29 @@ func TestAnInterruptLeavesNothing(t *testing.T) {
 	s := newShell(t)
 	s.job("a\t1\n", "cat", `cat; kill -TERM "$REDUCER"; sleep 600`)
 	assert.Contains(t, s.fail(`REDUCER=$$ exec reducer -exec ./reduce -output out <in`), "stopped")
-	assert.NoDirExists(t, filepath.Join(s.dir, "out"))
+	assert.NoDirExists(t, filepath.Join(s.Dir, "out"))
 }
 
 // killThenRetry acts as Hadoop for a job of one map and one reduce task. The first
 // reduce attempt prints two rows and is killed; the second writes to the folder out.
 func (s *shell) killThenRetry(input, reducerFlags string) {
-	s.t.Helper()
-	s.write("in", input)
+	s.T.Helper()
+	s.Write("in", input)
 	const task = `export mapreduce_job_id=job_1_1 mapreduce_job_maps=1 mapreduce_job_reduces=1 mapreduce_task_partition=0 mapreduce_task_attempt_id=attempt_1_1_`
-	s.run(task + `m_000000_0; mapper -exec cat <in >pairs`)
+	s.Run(task + `m_000000_0; mapper -exec cat <in >pairs`)
 	s.fail(task + `r_000000_0 mapreduce_task_output_dir="file:$PWD/killed"; reducer -exec 'head -n 2; sleep 0.1; kill -9 $PPID' <pairs ` + reducerFlags)
-	s.run(task + `r_000000_1 mapreduce_task_output_dir="file:$PWD/out"; reducer -exec cat <pairs ` + reducerFlags)
+	s.Run(task + `r_000000_1 mapreduce_task_output_dir="file:$PWD/out"; reducer -exec cat <pairs ` + reducerFlags)
 }
 
 func TestAKilledAttemptLeavesNoRows(t *testing.T) {
 	s := newShell(t)
 	s.killThenRetry("t\t1\nt\t2\nt\t3\n", "")
 	assert.Equal(t, map[string]string{"t-r-00000": "1\n2\n3\n"}, s.output())
-	killed, _ := s.run("ls killed")
+	killed, _ := s.Run("ls killed")
 	assert.Equal(t, "_temporary\n", killed)
 
 	for seed := range 5 {
-		s.run(fmt.Sprintf(`localrun -input in -output out -mapper 'mapper -exec cat' -reducer 'reducer -exec sort' -chaos %d`, seed+1))
+		s.Run(fmt.Sprintf(`localrun -input in -output out -mapper 'mapper -exec cat' -reducer 'reducer -exec sort' -chaos %d`, seed+1))
 		assert.Equal(t, map[string]string{"t-r-00000": "1\n2\n3\n", "_SUCCESS": ""}, s.output())
 	}
 }
@@ -78,7 +78,7 @@ func TestAKilledAttemptLeavesNoRows(t *testing.T) {
 func TestMySQL(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, db *testenv.Database) {
 		s := newShell(t)
-		s.useDatabase(db)
+		s.Link(db.OptionFile, "db.cnf")
 		_, err := db.DB.Exec("CREATE TABLE t (a BLOB, b BLOB, c BLOB)")
 		require.NoError(t, err)
 		const row = "6109620A630D6400655C66,FF67,null"
@@ -105,7 +105,7 @@ func TestMySQL(t *testing.T) {
 		}
 
 		for _, command := range ways("-mysql db.cnf -run-id day-1") {
-			s.run(command)
+			s.Run(command)
 			assert.Equal(t, map[string]string{"_SUCCESS": ""}, s.output())
 			assert.Equal(t, []string{row}, stored(), "one run id loads once, whichever way it runs")
 		}

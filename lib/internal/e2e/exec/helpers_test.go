@@ -2,9 +2,7 @@
 package exec_test
 
 import (
-	"bytes"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -14,65 +12,35 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/testenv/hadooptest"
 )
 
-// A shell runs commands in a folder of its own, with the executables on PATH.
-type shell struct {
-	t   *testing.T
-	dir string
-	env []string
-}
+type shell struct{ *testenv.Shell }
 
 func newShell(t *testing.T) *shell {
 	t.Helper()
-	return &shell{t, t.TempDir(), append(os.Environ(), "PATH="+testenv.Binaries(t)+":"+os.Getenv("PATH"))}
-}
-
-func (s *shell) write(name, content string) {
-	s.t.Helper()
-	require.NoError(s.t, os.WriteFile(filepath.Join(s.dir, name), []byte(content), 0o777))
-}
-
-func (s *shell) useDatabase(db *testenv.Database) {
-	s.t.Helper()
-	require.NoError(s.t, os.Symlink(db.OptionFile, filepath.Join(s.dir, "db.cnf")))
-}
-
-func (s *shell) try(script string) (stdout, stderr string, err error) {
-	var out, log bytes.Buffer
-	command := exec.CommandContext(s.t.Context(), "sh", "-c", script)
-	command.Dir, command.Env, command.Stdout, command.Stderr = s.dir, s.env, &out, &log
-	err = command.Run()
-	return out.String(), log.String(), err
-}
-
-func (s *shell) run(script string) (stdout, stderr string) {
-	s.t.Helper()
-	stdout, stderr, err := s.try(script)
-	require.NoError(s.t, err, stderr)
-	return stdout, stderr
+	return &shell{testenv.NewShell(t)}
 }
 
 // fail runs a job that must fail with nothing in the folder out, and returns its stderr.
 func (s *shell) fail(script string) string {
-	s.t.Helper()
-	_, stderr, err := s.try(script)
-	require.Error(s.t, err, stderr)
-	if _, err := os.Stat(filepath.Join(s.dir, "out")); err == nil {
-		require.Empty(s.t, s.output())
+	s.T.Helper()
+	_, stderr, err := s.Try(script)
+	require.Error(s.T, err, stderr)
+	if _, err := os.Stat(filepath.Join(s.Dir, "out")); err == nil {
+		require.Empty(s.T, s.output())
 	}
 	return stderr
 }
 
 // output returns the files in the folder out, but for Hadoop's own empty ones, and removes it.
 func (s *shell) output() map[string]string {
-	s.t.Helper()
-	out := filepath.Join(s.dir, "out")
-	files := hadooptest.ReadLocalTree(s.t, out)
+	s.T.Helper()
+	out := filepath.Join(s.Dir, "out")
+	files := hadooptest.ReadLocalTree(s.T, out)
 	for name, content := range files {
 		if isPart, _ := filepath.Match("part-0*", name); isPart && content == "" {
 			delete(files, name)
 		}
 	}
-	require.NoError(s.t, os.RemoveAll(out))
+	require.NoError(s.T, os.RemoveAll(out))
 	return files
 }
 
@@ -87,10 +55,10 @@ func ways(reducerFlags string) map[string]string {
 }
 
 func (s *shell) job(input, mapScript, reduceScript string) {
-	s.t.Helper()
-	s.write("in", input)
-	s.write("map", "#!/bin/sh\n"+mapScript+"\n")
-	s.write("reduce", "#!/bin/sh\n"+reduceScript+"\n")
+	s.T.Helper()
+	s.Write("in", input)
+	s.Write("map", "#!/bin/sh\n"+mapScript+"\n")
+	s.Write("reduce", "#!/bin/sh\n"+reduceScript+"\n")
 }
 
 func query(t *testing.T, db *testenv.Database, statement string) []string {
