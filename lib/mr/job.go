@@ -44,7 +44,9 @@ type Job struct {
 	// Reduce gets each key once, and the rows that it emits are stored in key order.
 	Reduce func(g *Group) error
 
-	// SetupMap and CleanupMap, if they are set, run before and after each map task's lines.
+	// SetupMap and CleanupMap, if they are set, run before and after each map task's
+	// lines. With either, those lines are always consecutive; without, the tasks
+	// of a mapper in a pipe take its input in turns.
 	SetupMap, CleanupMap func(m *Mapper) error
 	// SetupReduce, if it is set, runs before a Group gets its first key.
 	SetupReduce func(g *Group) error
@@ -86,7 +88,10 @@ func (j *Job) compile() (*task.Job, error) {
 	if j.MaxBadRecords < 0 {
 		return nil, errors.New("MaxBadRecords is negative")
 	}
-	compiled := &task.Job{Name: j.Name, MaxBadRecords: j.MaxBadRecords, Serial: j.CleanupReduce != nil}
+	compiled := &task.Job{
+		Name: j.Name, MaxBadRecords: j.MaxBadRecords,
+		SerialMap: j.SetupMap != nil || j.CleanupMap != nil, SerialReduce: j.CleanupReduce != nil,
+	}
 	for _, in := range j.Inputs {
 		if _, err := path.Match(in.Files, ""); err != nil {
 			return nil, fmt.Errorf("input %s: files %q: %w", in.Name, in.Files, err)

@@ -90,10 +90,7 @@ func (m *Mapper) Input() int { return m.task.Input }
 // ended by LF, and how many of them come before this task's first line. It is
 // how a task that starts in the middle of a file learns its header.
 func (m *Mapper) Head() (lines []byte, before int, err error) {
-	if m.task.Origin.Head == nil {
-		return nil, 0, nil
-	}
-	head, err := m.task.Origin.Head()
+	head, err := m.task.Head()
 	return head.Lines, head.Before, err
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"os"
 
 	"github.com/switchyard/switchyard/lib/internal/deliver"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql"
@@ -14,6 +15,11 @@ const stepMemory = 192 << 20
 
 func (p *Program) newStep() (*stdio.Step, *flags) {
 	step := &stdio.Step{Stdin: p.Stdin, Stdout: p.Stdout, Stderr: p.Stderr}
+	for _, stream := range []any{p.Stdin, p.Stdout} {
+		if file, ok := stream.(*os.File); ok {
+			streaming.EnlargePipe(file)
+		}
+	}
 	step.Properties, step.InTask = streaming.TaskProperties(p.Environ)
 	return step, p.newFlags(step.Properties, stepMemory)
 }

@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/switchyard/switchyard/lib/internal/input"
 	"github.com/switchyard/switchyard/lib/internal/marker"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/store"
+	"github.com/switchyard/switchyard/lib/internal/streaming"
 	"github.com/switchyard/switchyard/lib/internal/task"
 	"github.com/switchyard/switchyard/lib/internal/wire"
 )
@@ -21,27 +25,35 @@ import (
 // that it can combine them and print them in order, several to a line.
 type mapping struct {
 	*Step
-	task *task.Map
-	held *shuffle.Shuffle
-	out  *marker.Writer
+	tasks []*task.Map
+	held  *shuffle.Shuffle
+	out   *marker.Writer
+	// Tasks share this while they map, and one takes it whole to print.
+	printing sync.RWMutex
 }
 
 // Map reads records from stdin and prints their pairs to out.
 func (s *Step) Map(ctx context.Context, out *marker.Writer) (err error) {
-	m := mapping{Step: s, out: out, task: &task.Map{Job: s.Job, Properties: s.Properties, Rejected: new(atomic.Int64)}}
 	if err := s.checkProtocol(); err != nil {
 		return err
 	}
-	if m.task.Input, err = s.whichInput(); err != nil {
+	which, err := s.whichInput()
+	if err != nil {
 		return err
 	}
-	m.held = task.NewShuffle(m.Memory, 1, 1)
-	m.task.Out = m.Job.NewTable(m.held)
-	defer func() {
-		m.task.Out.Discard()
-		err = errors.Join(err, m.held.Close())
-	}()
-	if source := s.Job.Inputs[m.task.Input].Source; source != nil {
+	source, tasks := s.Job.Inputs[which].Source, pipeWorkers()
+	if s.InTask || s.Job.SerialMap || source != nil {
+		tasks = 1 // Hadoop runs a mapper for each core itself
+	}
+	m := &mapping{Step: s, out: out, held: task.NewShuffle(s.Memory, tasks, 1)}
+	defer func() { err = errors.Join(err, m.held.Close()) }()
+	rejected := new(atomic.Int64)
+	for range tasks {
+		t := &task.Map{Job: s.Job, Properties: s.Properties, Input: which, Out: s.Job.NewTable(m.held), Rejected: rejected}
+		defer t.Out.Discard()
+		m.tasks = append(m.tasks, t)
+	}
+	if source != nil {
 		err = m.mapRanges(ctx, source)
 	} else {
 		err = m.mapLines(ctx)
@@ -49,12 +61,22 @@ func (s *Step) Map(ctx context.Context, out *marker.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	return m.finish(ctx, which)
+}
+
+func (m *mapping) finish(ctx context.Context, input int) error {
 	if err := m.print(ctx); err != nil {
 		return err
 	}
-	m.task.Tally.Report(m.task.Counters.Add)
-	s.Report(&m.task.Counters)
-	return m.out.End(s.Job.Shape(), m.task.Input, m.task.Tally)
+	var tally task.Tally
+	var counters streaming.Counters
+	for _, t := range m.tasks {
+		tally.Add(t.Tally)
+		counters.Merge(&t.Counters)
+	}
+	tally.Report(counters.Add)
+	m.Report(&counters)
+	return m.out.End(m.Job.Shape(), input, tally)
 }
 
 // StartMarkers returns the writer through which a mapper prints.
@@ -65,7 +87,7 @@ func (s *Step) StartMarkers() (*marker.Writer, error) {
 	return marker.InPipe(s.Stdout)
 }
 
-func (m *mapping) mapLines(ctx context.Context) (err error) {
+func (m *mapping) mapLines(ctx context.Context) error {
 	if err := m.checkInputFormat(); err != nil {
 		return err
 	}
@@ -74,21 +96,45 @@ func (m *mapping) mapLines(ctx context.Context) (err error) {
 	defer resolver.Close()
 	reader.KeepBOM = m.InTask // Hadoop has dropped the file's own
 	feed := task.NewFeed(reader)
-	if m.task.Origin, err = m.origin(feed, resolver); err != nil {
+	feed.Shared = len(m.tasks) > 1
+	origin, err := m.origin(feed, resolver)
+	if err != nil {
 		return err
 	}
-	return m.task.RunFeed(ctx, feed, func() error { return m.printIfFull(ctx) })
+	failures := make([]error, len(m.tasks))
+	var group sync.WaitGroup
+	for i, t := range m.tasks {
+		t.Origin = origin
+		group.Go(func() {
+			m.printing.RLock()
+			defer m.printing.RUnlock()
+			if failures[i] = t.RunFeed(ctx, feed, func() error { return m.printIfFull(ctx) }); failures[i] != nil {
+				feed.Stop()
+			}
+		})
+	}
+	group.Wait()
+	// Blocks that were under way have been finished, so the first bad record is among these.
+	first := 0
+	for i, t := range m.tasks {
+		if failures[first] == nil || failures[i] != nil && t.Line() < m.tasks[first].Line() {
+			first = i
+		}
+	}
+	return failures[first]
 }
 
 // mapRanges scans the ranges that stdin lists, one to a line.
 func (m *mapping) mapRanges(ctx context.Context, source task.Source) error {
 	defer m.Heartbeat()()
+	m.printing.RLock()
+	defer m.printing.RUnlock()
 	ranges := bufio.NewScanner(m.Stdin)
 	for ranges.Scan() {
 		// NLineInputFormat puts an offset and a tab in front.
 		keyRange := ranges.Text()[strings.LastIndexByte(ranges.Text(), '\t')+1:]
 		m.Status("scanning " + keyRange)
-		if err := m.task.RunRange(ctx, source, keyRange, func() error { return m.printIfFull(ctx) }); err != nil {
+		if err := m.tasks[0].RunRange(ctx, source, keyRange, func() error { return m.printIfFull(ctx) }); err != nil {
 			return err
 		}
 	}
@@ -102,11 +148,22 @@ func (m *mapping) printIfFull(ctx context.Context) error {
 	if !m.held.Full() {
 		return nil
 	}
+	m.printing.RUnlock()
+	defer m.printing.RLock()
+	m.printing.Lock()
+	defer m.printing.Unlock()
+	if !m.held.Full() {
+		return nil // another task came first
+	}
 	return errors.Join(m.print(ctx), m.held.Close())
 }
 
 func (m *mapping) print(ctx context.Context) error {
-	if err := task.Guard(m.task.Out.Close); err != nil {
+	var closing errgroup.Group
+	for _, t := range m.tasks {
+		closing.Go(func() error { return task.Guard(t.Out.Close) })
+	}
+	if err := closing.Wait(); err != nil {
 		return err
 	}
 	encoders := make([]wire.Encoder, runtime.GOMAXPROCS(0))

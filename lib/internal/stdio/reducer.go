@@ -21,7 +21,7 @@ func (s *Step) Reduce(ctx context.Context) error {
 	}
 	return s.Deliver(ctx, func(delivery *deliver.Delivery, counters *streaming.Counters) (tally task.Tally, err error) {
 		audit := marker.NewAudit(s.Job)
-		pairs := task.NewShuffle(s.Memory, decoders(), 1)
+		pairs := task.NewShuffle(s.Memory, pipeWorkers(), 1)
 		defer func() { err = errors.Join(err, pairs.Close()) }()
 		if err := s.readPairs(ctx, pairs, audit); err != nil {
 			return tally, err
@@ -75,6 +75,6 @@ func (s *Step) Deliver(ctx context.Context, reduce func(*deliver.Delivery, *stre
 func (s *Step) DeliveryConfig() deliver.Config {
 	return deliver.Config{
 		Destination: s.Destination, Job: s.Job.Name, Outputs: s.Job.AllOutputs(), Properties: s.Properties,
-		InTask: s.InTask, Memory: s.Memory, Stdout: s.Stdout, Status: s.Status,
+		InTask: s.InTask, Memory: s.Memory, Stdout: s.Stdout, Status: s.loadStatus,
 	}
 }

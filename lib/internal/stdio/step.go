@@ -30,7 +30,8 @@ type Step struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
-	status atomic.Value
+	status   atomic.Value
+	lastSaid time.Time
 }
 
 // Report sends counters to Hadoop. A person at a terminal is spared them.
@@ -49,6 +50,19 @@ func (s *Step) Status(text string) {
 	if s.status.Swap(text) != text && s.InTask {
 		streaming.NewReporter(s.Stderr).Status(text)
 	}
+}
+
+// loadStatus is Status for a load into tables. That can wait for minutes, so a
+// pipe's user hears of it too, once it takes a while.
+func (s *Step) loadStatus(text string) {
+	if s.lastSaid.IsZero() {
+		s.lastSaid = time.Now()
+	}
+	if !s.InTask && time.Since(s.lastSaid) > 2*time.Second {
+		fmt.Fprintln(s.Stderr, text)
+		s.lastSaid = time.Now()
+	}
+	s.Status(text)
 }
 
 // Heartbeat repeats the status until stop is called, so that Hadoop does not

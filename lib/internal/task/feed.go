@@ -22,6 +22,12 @@ const headSize = 64 << 10
 
 // A Feed reads blocks of lines, and can look at their head first.
 type Feed struct {
+	// Shared lets several tasks take blocks in turn. Each then gets a copy.
+	Shared bool
+
+	mu    sync.Mutex
+	dealt int64 // lines, if it is shared
+
 	reader  *input.Reader
 	started bool
 	ahead   []byte // read for the head, and yet to be mapped
@@ -58,11 +64,46 @@ func (f *Feed) next() (block []byte, err error) {
 	return f.reader.Next()
 }
 
+// Stop ends the feed for the tasks that share it.
+func (f *Feed) Stop() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.ahead, f.err = nil, io.EOF
+}
+
+// take returns the task's next block, and moves the task to its first line.
+func (m *Map) take(f *Feed) ([]byte, error) {
+	if !f.Shared {
+		return f.next()
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	block, err := f.next()
+	if m.line = f.dealt; m.Tally.Read == 0 {
+		m.startsLate = f.dealt > 0
+	}
+	f.dealt += int64(bytes.Count(block, []byte{'\n'}))
+	m.block = append(m.block[:0], block...)
+	return m.block, err
+}
+
+// Head returns the head of the task's file, if it has one.
+func (m *Map) Head() (Head, error) {
+	if m.Origin.Head == nil {
+		return Head{}, nil
+	}
+	head, err := m.Origin.Head()
+	if m.startsLate {
+		head.Before = bytes.Count(head.Lines, []byte{'\n'}) // a feed's first block holds all its head
+	}
+	return head, err
+}
+
 // RunFeed maps all the lines of a feed. It calls between after each block.
 func (m *Map) RunFeed(ctx context.Context, f *Feed, between func() error) error {
 	return m.run(func(mapBlock func([]byte) error) error {
 		for ctx.Err() == nil {
-			block, err := f.next()
+			block, err := m.take(f)
 			if errors.Is(err, io.EOF) {
 				return nil
 			}

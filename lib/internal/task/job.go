@@ -32,8 +32,10 @@ type Job struct {
 	NewReducer  func(*Reduce) Reducer
 	// Sums, in place of NewCombiner, adds up the values that are all numbers.
 	Sums bool
-	// Serial means that one Reducer must see a whole partition.
-	Serial bool
+	// SerialMap means that a map task must get consecutive lines.
+	SerialMap bool
+	// SerialReduce means that one Reducer must see a whole partition.
+	SerialReduce bool
 }
 
 // An Input is one kind of record that a job reads.

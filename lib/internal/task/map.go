@@ -27,7 +27,9 @@ type Map struct {
 	mapper      Mapper
 	line        int64 // within the task, from 1
 	linesBefore int64
-	placed      error // the failure, once it names its place
+	block       []byte // a copy, from a shared feed
+	startsLate  bool   // another task had that feed's first block
+	placed      error  // the failure, once it names its place
 }
 
 // An Origin is where a map task's lines come from.
@@ -52,7 +54,6 @@ func (m *Map) run(feed func(mapBlock func([]byte) error) error) error {
 	if err := Guard(m.mapper.Cleanup); err != nil {
 		return fmt.Errorf("%s: %w", m.Origin.Name, err)
 	}
-	m.Tally.Read += m.line
 	return m.Out.Err()
 }
 
@@ -62,7 +63,9 @@ func (m *Map) mapBlock(block []byte) error {
 	if mapLines == nil {
 		mapLines = m.mapEach
 	}
+	first := m.line
 	err := Guard(func() error { return mapLines(block) })
+	m.Tally.Read += m.line - first
 	if err != nil && !errors.Is(err, m.placed) {
 		return m.atLine(err)
 	}
@@ -93,6 +96,9 @@ func (m *Map) MapLine(line []byte) error {
 	}
 	return nil
 }
+
+// Line returns the number of the line that the task has reached.
+func (m *Map) Line() int64 { return m.line }
 
 // Mapped accounts for the next lines, which MapBlock has mapped itself.
 func (m *Map) Mapped(used, filtered int) {

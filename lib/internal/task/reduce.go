@@ -42,7 +42,7 @@ type Reduce struct {
 func (p *Partition) Reduce(ctx context.Context, s *shuffle.Shuffle, partition int) error {
 	// Twice the cores, because a worker idles while it waits its turn to write.
 	workers := 2 * runtime.GOMAXPROCS(0)
-	if p.Job.Serial {
+	if p.Job.SerialReduce {
 		workers = 1
 	}
 	tasks := make([]*Reduce, workers)
@@ -68,7 +68,7 @@ func (r *Reduce) reduceSpan(span *shuffle.Span) error {
 		}
 		return fmt.Errorf("reducing the key %.200q: %w", wire.AppendKey(nil, r.Group), err)
 	}
-	if r.Job.Serial {
+	if r.Job.SerialReduce {
 		if err := Guard(r.reducer.Cleanup); err != nil {
 			return err
 		}

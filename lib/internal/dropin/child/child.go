@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+
+	"github.com/switchyard/switchyard/lib/internal/streaming"
 )
 
 // unreadAllowed is the size of Hadoop's write buffer. Hadoop does not notice a
@@ -124,8 +126,8 @@ func (c *Command) start() (_ *process, err error) {
 	if p.stderr, stderr, err = os.Pipe(); err != nil {
 		return nil, err
 	}
-	enlarge(p.unread)
-	enlarge(stdout)
+	streaming.EnlargePipe(p.unread)
+	streaming.EnlargePipe(stdout)
 	launch := func(args []string) error {
 		p.cmd = &exec.Cmd{
 			Path: args[0], Args: args, Env: c.Env, Dir: c.Dir,
