@@ -72,8 +72,11 @@ func (r *Resolver) Resolve(uri string) (FS, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	if defaultScheme, defaultAuthority, _ := SplitURI(conf.defaultFS()); scheme == defaultScheme {
-		authority = cmp.Or(authority, defaultAuthority)
+	// A job that keeps plain paths local still means the machine's cluster by hdfs:///.
+	for _, defaultFS := range []string{conf.defaultFS(), conf.siteFS} {
+		if defaultScheme, defaultAuthority, _ := SplitURI(defaultFS); scheme == defaultScheme {
+			authority = cmp.Or(authority, defaultAuthority)
+		}
 	}
 	if !path.IsAbs(name) {
 		name = path.Join("/user", conf.user(), name)

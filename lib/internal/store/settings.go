@@ -20,6 +20,7 @@ import (
 // settings are a job's properties laid over the machine's Hadoop configuration.
 type settings struct {
 	job, all streaming.Properties
+	siteFS   string // the machine's default file system, which the job may hide
 }
 
 // maxNesting bounds includes within includes, and variables within variables.
@@ -27,8 +28,8 @@ const maxNesting = 20
 
 func loadSettings(job streaming.Properties) (settings, error) {
 	s := settings{job: job, all: streaming.Properties{}}
-	// A task's properties already hold the whole configuration.
-	if !s.inTask() {
+	// On YARN a task's properties already hold the whole configuration. Under localrun they do not.
+	if !s.inTask() || job.Get("mapreduce.framework.name") != "yarn" {
 		dir := configurationDir()
 		for _, name := range []string{"core-site.xml", "hdfs-site.xml"} {
 			if err := readConfiguration(s.all, filepath.Join(dir, name), 0); err != nil {
@@ -36,6 +37,7 @@ func loadSettings(job streaming.Properties) (settings, error) {
 			}
 		}
 	}
+	s.siteFS = s.defaultFS()
 	for name, value := range job {
 		s.all[name] = cmp.Or(value, s.all[name]) // Hadoop drops an empty value
 	}

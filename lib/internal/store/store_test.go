@@ -44,6 +44,7 @@ func TestResolve(t *testing.T) {
 		{"", "a:b/../c d%20", "file:" + here + "/c d%20"},
 		{"", "file:///x/", "file:/x"},
 		{"", "hdfs:///x", "hdfs://site/x"},
+		{"file:///", "hdfs:///x", "hdfs://site/x"},
 		{"", "HDFS://other:9000", "hdfs://other:9000/"},
 		{"", "viewfs:///x", "viewfs:/x"},
 		{"file:///", "/x", "file:/x"},

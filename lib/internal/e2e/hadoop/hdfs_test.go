@@ -7,9 +7,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// writers are the two ways to write $2/out without YARN.
+// writers are the ways to write $2/out without YARN.
 var writers = map[string]string{
 	"localrun": `localrun -job calls -input "$2/in" -output "$2/out"`,
+	"drop-in":  `localrun -mapper 'mapper -job calls' -reducer 'reducer -job calls' -input "$2/in" -output "${2/yard}/out"`,
 	"pipe":     `cat "$1"/* | mapper -job calls | sort | reducer -job calls -output "$2/out"`,
 }
 
