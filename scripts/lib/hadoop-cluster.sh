@@ -28,6 +28,7 @@ compile_launcher() {
 }
 
 # start_cluster NAMESERVICE [secure] starts the daemons, unless they are running.
+# shellcheck disable=SC2034 # The settings name these variables.
 start_cluster() {
 	running cluster && return
 	local nameservice=$1 secure=${2:-} settings=("$sources/cluster.conf") arguments=("$state") task_options=()
@@ -85,7 +86,7 @@ setting_value() {
 	if [[ $1 == *_port ]]; then port "${1%_port}"; else echo "${words[*]}"; fi
 }
 
-# share_classes archives the classes that one small job loads, which halves the start of every JVM.
+# share_classes archives the classes that one small job loads, so that every JVM starts sooner.
 share_classes() {
 	[[ -e $archive ]] && return
 	say "running a first job to speed up Hadoop's JVMs"
