@@ -63,7 +63,7 @@ func (r *run) mapWriters() int {
 
 // sortMemory is the budget less what the runtime, blocks in transit and merges take.
 func (r *run) sortMemory() int64 {
-	memory := r.job.Memory - r.mergeMemory() - min(r.job.Memory/4, int64(16+2*r.mapWriters())<<20)
+	memory := r.job.Memory - r.mergeMemory() - min(r.job.Memory*3/8, int64(24+2*r.mapWriters())<<20)
 	if r.combineStep != nil {
 		return memory / 2 // the combiners' input takes the rest
 	}
