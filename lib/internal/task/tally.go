@@ -17,7 +17,7 @@ type Tally struct {
 	Rejected int64
 	NotData  int64 // headers and blank lines
 	Bytes    int64 // of the lines that are data, with one for each line end
-	// Share is that of the ranges read, if they are a CheckedSource's. Add leaves it out.
+	// Share is that of the ranges read, if they are a CheckedSource's.
 	Share uint64
 }
 
@@ -31,6 +31,7 @@ func (t *Tally) Add(other Tally) {
 	t.Rejected += other.Rejected
 	t.NotData += other.NotData
 	t.Bytes += other.Bytes
+	t.Share += other.Share
 }
 
 // Totals leaves out headers and blanks: a file of nothing else is no input.
