@@ -125,6 +125,11 @@ func (p *plan) matchFor(out *output) (*match, error) {
 	return m, err
 }
 
+// requires reports whether every output wants only keys that an input has.
+func (m *match) requires(input int) bool {
+	return !slices.ContainsFunc(m.outputs, func(o *matchOutput) bool { return !slices.Contains(o.in, input) })
+}
+
 // width returns the length of a slice that is indexed by the inputs' numbers.
 func (m *match) width() int { return m.inputs[len(m.inputs)-1].number + 1 }
 

@@ -61,6 +61,11 @@ func (p *plan) build(inputs, outputs []*spec.Table) error {
 			return in.table.Errorf("no output reads this input: it lacks a column or the key that each of them needs")
 		}
 	}
+	if m, ok := p.streams[0].(*match); ok && len(p.streams) == 1 {
+		for i := range p.job.Inputs {
+			p.job.Inputs[i].Required = m.requires(i)
+		}
+	}
 	p.job.Map, p.job.MapBlock = p.mapLine, p.mapBlock
 	p.job.SetupReduce, p.job.Reduce = p.setupReduce, p.reduce
 	return nil

@@ -63,6 +63,9 @@ type Input struct {
 	Files string
 	// Source, if it is set, supplies the records in place of files.
 	Source Source
+	// Required promises that Reduce makes nothing of a key for which this input
+	// emitted no pair, as in an inner join. A local run may then drop such pairs early.
+	Required bool
 }
 
 // A Source supplies records from somewhere other than files, such as a table.
@@ -96,7 +99,7 @@ func (j *Job) compile() (*task.Job, error) {
 		if _, err := path.Match(in.Files, ""); err != nil {
 			return nil, fmt.Errorf("input %s: files %q: %w", in.Name, in.Files, err)
 		}
-		compiled.Inputs = append(compiled.Inputs, task.Input{Name: in.Name, Files: in.Files, Source: in.Source})
+		compiled.Inputs = append(compiled.Inputs, task.Input{Name: in.Name, Files: in.Files, Source: in.Source, Required: in.Required})
 	}
 	if len(j.Inputs) == 0 {
 		compiled.Inputs = []task.Input{{}}

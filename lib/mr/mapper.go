@@ -33,7 +33,7 @@ type Mapper struct {
 
 func (j *Job) newMapper(t *task.Map) task.Mapper {
 	m := &Mapper{task: t, Task: Task{t.Properties, &t.Counters}}
-	m.pair = Pair{mapper: m, out: t.Out}
+	m.pair = Pair{mapper: m, out: t.Out, admit: t.Admit}
 	mapLine := j.Map
 	steps := task.Mapper{
 		Setup:   func() error { return m.verdict(optional(j.SetupMap, m)) },

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -218,6 +219,26 @@ func TestSetupAndCleanupSeeWholeTasks(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "keys\t30000\n", files["totals-r-00000"])
 	assert.Contains(t, summary, "\ttasks\n\t\tof in.txt=1\n")
+}
+
+func TestARequiredInputSparesTheOthersPairs(t *testing.T) {
+	dir := t.TempDir()
+	var few, many strings.Builder
+	for i := range 20_000 {
+		if fmt.Fprintf(&many, "%d\t1\n", i); i%100 == 0 {
+			fmt.Fprintf(&few, "%d\t10\n", i)
+		}
+	}
+	require.NoError(t, os.WriteFile(dir+"/a-many", []byte(many.String()), 0o600))
+	require.NoError(t, os.WriteFile(dir+"/few", []byte(few.String()), 0o600))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the required input ends before the other starts
+	job := sumJob()
+	job.Inputs = []mr.Input{{Files: "a-many"}, {Files: "few", Required: true}}
+	require.NoError(t, job.Run(t.Context(), nil, io.Discard, io.Discard, "local", "-input", dir, "-output", dir+"/out"))
+	rows, err := os.ReadFile(dir + "/out/totals-r-00000")
+	require.NoError(t, err)
+	assert.Equal(t, 200, bytes.Count(rows, []byte("\t11\n")))
+	assert.Less(t, bytes.Count(rows, []byte("\n")), 400)
 }
 
 func TestChaosExposesAJobThatTrustsTheOrderOfValues(t *testing.T) {

@@ -19,6 +19,7 @@ type Pair struct {
 	sorted bool
 	mapper *Mapper
 	out    *combine.Table
+	admit  func(key []byte) bool
 }
 
 var errPairMisused = errors.New("a pair takes its key fields before its sort fields, and one Emit before the next starts")
@@ -95,7 +96,7 @@ func (p *Pair) Emit() {
 	if p.open != 1 {
 		p.mapper.fail(errPairMisused)
 	}
-	if p.mapper.err == nil {
+	if p.mapper.err == nil && (p.admit == nil || p.admit(p.builder.Key)) {
 		p.out.Add(&p.builder)
 	}
 	p.reset()

@@ -21,6 +21,7 @@ type mapPhase struct {
 	*Run
 	pieces   []piece
 	pairs    *shuffle.Shuffle
+	sieve    *task.Sieve // nil unless an input is required
 	next     atomic.Int64
 	rejected atomic.Int64
 
@@ -37,7 +38,7 @@ func (r *Run) mapAll(ctx context.Context, pieces []piece, pairs *shuffle.Shuffle
 		total += p.split.Length
 	}
 	r.meter.Phase("map", total)
-	phase := &mapPhase{Run: r, pieces: pieces, pairs: pairs}
+	phase := &mapPhase{Run: r, pieces: pieces, pairs: pairs, sieve: r.newSieve(pieces)}
 	phase.failedAt.Store(int64(len(pieces)))
 	workers := pairs.Writers
 	if r.Chaos != nil {
@@ -79,8 +80,14 @@ func (p *mapPhase) fail(piece int64, err error) {
 
 func (p *mapPhase) runTask(ctx context.Context, i int64, out *combine.Table) error {
 	m := &task.Map{Job: p.Job, Properties: p.Properties, Out: out, Rejected: &p.rejected}
+	if p.sieve != nil {
+		m.Admit = p.sieve.For(p.pieces[i].input)
+	}
 	if err := p.attempt(ctx, i, m); err != nil {
 		return err
+	}
+	if p.sieve != nil {
+		p.sieve.Ended(m.Input)
 	}
 	p.Counters.Merge(&m.Counters)
 	p.mu.Lock()

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/switchyard/switchyard/lib/internal/input"
 	"github.com/switchyard/switchyard/lib/internal/store"
+	"github.com/switchyard/switchyard/lib/internal/task"
 )
 
 // A piece is the work of one map task: a split of a file, or a range of a source.
@@ -51,10 +53,32 @@ func (r *Run) plan(ctx context.Context, resolver *store.Resolver) ([]piece, erro
 	if pieces, err = r.addRanges(ctx, pieces); err != nil {
 		return nil, err
 	}
+	if required := r.requiredInput(); required >= 0 {
+		// It goes first, and its keys then tell which of the other inputs' pairs matter.
+		slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.input^required, b.input^required) })
+	}
 	if chaos != nil {
 		unsettle(pieces, chaos)
 	}
 	return pieces, r.checkEveryInputIsRead(pieces)
+}
+
+func (r *Run) requiredInput() int {
+	return slices.IndexFunc(r.Job.Inputs, func(in task.Input) bool { return in.Required })
+}
+
+func (r *Run) newSieve(pieces []piece) *task.Sieve {
+	required := r.requiredInput()
+	if required < 0 {
+		return nil
+	}
+	tasks, bytes := 0, int64(0)
+	for _, p := range pieces {
+		if p.input == required {
+			tasks, bytes = tasks+1, bytes+p.split.Length
+		}
+	}
+	return task.NewSieve(required, tasks, bytes, r.Memory)
 }
 
 func (r *Run) filePieces(files []input.File, size int64) (pieces []piece, err error) {

@@ -38,3 +38,14 @@ func (r Region) Free() {
 		_ = unix.Munmap(r) // fails only for a slice that Mmap did not return
 	}
 }
+
+// Forget gives back the whole huge pages in r[from:to], whose contents are then
+// lost. It returns where they end, or from if there are none.
+func (r Region) Forget(from, to int) int {
+	start, end := (from+hugePage-1)&^(hugePage-1), to&^(hugePage-1)
+	if start >= end {
+		return from
+	}
+	_ = unix.Madvise(r[start:end], unix.MADV_DONTNEED) // advice, which may be ignored
+	return end
+}

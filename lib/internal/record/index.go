@@ -45,7 +45,7 @@ func (x *index) build(lines []byte, delimiter, quote byte) bool {
 			marks, _ := findEither(text, quote, quote)
 			ends = quotes.outside(ends, marks)
 		}
-		starts = appendPositions(starts, ends, uint32(at+1))
+		starts = appendPositions(starts, ends, uint32(at))
 	}
 	x.starts, x.ascii = starts, all&highBits == 0
 	return quotes.stray == 0 && quotes.inside == 0
@@ -74,19 +74,23 @@ func findEither(text *[stride]byte, a, b byte) (mask, all uint64) {
 	return ^mask, all
 }
 
-// appendPositions appends base plus the position of each bit. It writes four at
+// appendPositions appends base plus the position after each bit. It writes four at
 // a time, past the end if need be, so the capacity must be there.
 func appendPositions(dst []uint32, mask uint64, base uint32) []uint32 {
 	end := len(dst) + bits.OnesCount64(mask)
 	for at := len(dst); mask != 0; at += 4 {
 		next := dst[at : at+4]
-		next[0], mask = base+uint32(bits.TrailingZeros64(mask)), mask&(mask-1)
-		next[1], mask = base+uint32(bits.TrailingZeros64(mask|1<<63)), mask&(mask-1)
-		next[2], mask = base+uint32(bits.TrailingZeros64(mask|1<<63)), mask&(mask-1)
-		next[3], mask = base+uint32(bits.TrailingZeros64(mask|1<<63)), mask&(mask-1)
+		next[0], mask = base+throughFirst(mask), mask&(mask-1)
+		next[1], mask = base+throughFirst(mask), mask&(mask-1)
+		next[2], mask = base+throughFirst(mask), mask&(mask-1)
+		next[3], mask = base+throughFirst(mask), mask&(mask-1)
 	}
 	return dst[:end]
 }
+
+// throughFirst counts a mask's bits up to and with the first that is set. The
+// instruction behind TrailingZeros is slow on many processors.
+func throughFirst(mask uint64) uint32 { return uint32(bits.OnesCount64(mask ^ (mask - 1))) }
 
 // quoting follows quotes from one mask to the next.
 type quoting struct {

@@ -56,6 +56,7 @@ func (s *Shuffle) Read(ctx context.Context, partition, workers int, read func(wo
 	}
 	queue := spanQueue{cuts: cuts, previous: make(chan struct{})}
 	close(queue.previous)
+	forgotten := make([]int, len(s.runs)) // belongs to the span whose turn it is
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range min(workers, len(cuts)+1) {
 		group.Go(func() error {
@@ -74,11 +75,24 @@ func (s *Shuffle) Read(ctx context.Context, partition, workers int, read func(wo
 				if err := span.AwaitTurn(); err != nil {
 					return err
 				}
+				if s.ReadOnce && keys.high != nil {
+					s.forgetBelow(partition, keys.high, forgotten)
+				}
 				close(ended)
 			}
 		})
 	}
 	return group.Wait()
+}
+
+// forgetBelow frees the part of each run that no span from key on will read.
+func (s *Shuffle) forgetBelow(partition int, key []byte, forgotten []int) {
+	for i, r := range s.runs {
+		if r.file == nil {
+			start, _ := r.around(partition, key)
+			forgotten[i] = r.memory.Forget(max(forgotten[i], int(r.bounds[partition])), int(start))
+		}
+	}
 }
 
 // A keyRange runs from low up to, but not including, high. Nil is an open end.

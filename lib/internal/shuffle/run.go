@@ -61,18 +61,24 @@ func (r *run) marksIn(partition int) (from, to int) {
 	return first(r.bounds[partition]), first(r.bounds[partition+1])
 }
 
-// seek returns the offset of the partition's first record whose key is at
-// least key. It reads through c.
-func (r *run) seek(partition int, key []byte, c *cursor) (int64, error) {
+// around returns the stretch between two marks in which a partition reaches key.
+func (r *run) around(partition int, key []byte) (start, end int64) {
 	from, to := r.marksIn(partition)
 	i := from + sort.Search(to-from, func(i int) bool { return bytes.Compare(r.marks.key(from+i), key) >= 0 })
-	start, end := r.bounds[partition], r.bounds[partition+1]
+	start, end = r.bounds[partition], r.bounds[partition+1]
 	if i > from {
 		start = r.marks.offsets[i-1]
 	}
 	if i < to {
 		end = r.marks.offsets[i]
 	}
+	return start, end
+}
+
+// seek returns the offset of the partition's first record whose key is at
+// least key. It reads through c.
+func (r *run) seek(partition int, key []byte, c *cursor) (int64, error) {
+	start, end := r.around(partition, key)
 	c.open(r, start, end)
 	for c.next() && bytes.Compare(c.window[c.key:c.value], key) < 0 {
 		start += int64(c.end - c.start)

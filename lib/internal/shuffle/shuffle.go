@@ -32,6 +32,9 @@ type Config struct {
 	// Group returns the length of the part of a key whose records must share a
 	// span. Without it, that is the whole key.
 	Group func(key []byte) int
+	// ReadOnce lets Read free memory as it goes. The system then has warm pages
+	// at hand for the files that are being written.
+	ReadOnce bool
 }
 
 // A Shuffle collects records from writers, then serves them in order.

@@ -125,6 +125,22 @@ func TestAGroupStaysInOneSpan(t *testing.T) {
 	require.Equal(t, s.Size(), size)
 }
 
+func TestReadingOnceFreesNothingThatIsStillNeeded(t *testing.T) {
+	s := New(Config{Memory: 256 << 20, Partitions: 2, Partition: byChecksum(2), ReadOnce: true})
+	w := s.NewWriter()
+	const count = 30_000
+	value := bytes.Repeat([]byte("v"), 1000)
+	for i := range count {
+		w.Add(fmt.Appendf(nil, "%d", i*7919%count), value)
+	}
+	require.NoError(t, w.Close())
+	pairs, spans := readAll(t, s, 4)
+	require.Greater(t, spans, 10)
+	require.Len(t, pairs, count)
+	require.False(t, slices.ContainsFunc(pairs, func(p pair) bool { return p.value != string(value) }))
+	require.NoError(t, s.Close())
+}
+
 func TestAnErrorEndsEverySpan(t *testing.T) {
 	s := filled(t, Config{Memory: 4 << 20})
 	failure := errors.New("disk full")

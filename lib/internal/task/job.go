@@ -43,6 +43,8 @@ type Input struct {
 	Name   string
 	Files  string
 	Source Source
+	// Required means that Reduce makes nothing of a key that this input lacks.
+	Required bool
 }
 
 // A Source supplies records that are not in files.
@@ -126,7 +128,7 @@ func (j *Job) Shape() uint32 {
 func NewShuffle(memory int64, writers, partitions int) *shuffle.Shuffle {
 	return shuffle.New(shuffle.Config{
 		Memory: memory / 4 * 3, Writers: writers, Partitions: partitions,
-		Group: tuple.GroupSize,
+		Group: tuple.GroupSize, ReadOnce: true,
 		Partition: func(key, _ []byte) int {
 			var buffer [128]byte
 			return streaming.HashPartition(wire.AppendKey(buffer[:0], key), partitions)
