@@ -14,7 +14,7 @@ func listed(columns ...string) string {
 }
 
 func (s shell) rows(script string) string {
-	s.t.Helper()
+	s.T.Helper()
 	return s.results(script)["rows-r-00000"]
 }
 
@@ -53,7 +53,7 @@ func TestCells(t *testing.T) {
 		assert.Equal(t, "a\t1\nb\t1\nc\t1\n", s.rows(runLocally+" -D to=d"))
 		assert.Equal(t, "e\t1\ng\\n\t1\n", s.rows(runLocally+` -D 'from=d\x00'`))
 		assert.Empty(t, s.rows(runLocally+" -D from=x"))
-		assert.Equal(t, "c\t1\nd\t1\n", s.rows("JOB+=' -D from=c -D to=e'; "+runPrinted))
+		assert.Equal(t, "c\t1\nd\t1\n", s.rows(`JOB="$JOB -D from=c -D to=e"; `+runPrinted))
 		assert.Contains(t, s.fails(listRanges+" | mapper $JOB -D from=b"), "goes beyond the job's rows")
 		assert.Contains(t, s.fails(listRanges+" -D from=b"+throughPipe), "lacks one")
 	})

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -72,11 +71,7 @@ func (name table) put(t *testing.T, rows ...row) {
 }
 
 // A shell runs scripts in a folder that holds job.toml. In them, $JOB is the flags that run it on a table.
-type shell struct {
-	t   *testing.T
-	dir string
-	env []string
-}
+type shell struct{ *testenv.Shell }
 
 // hadoopCommand stands in for Hadoop's, with local files and localrun.
 const hadoopCommand = `#!/bin/sh
@@ -93,45 +88,43 @@ const tableInput = "[[input]]\nhbase = '${table}'\nzookeeper = '${zookeeper}'\n"
 
 func newShell(t *testing.T, name table, job string) shell {
 	t.Helper()
-	s := shell{t: t, dir: streamingtest.Files{"job.toml": job, "bin/hadoop": hadoopCommand}.Write(t)}
-	require.NoError(t, os.Chmod(filepath.Join(s.dir, "bin/hadoop"), 0o700))
-	s.env = append(os.Environ(),
-		"PATH="+filepath.Join(s.dir, "bin")+":"+testenv.Binaries(t)+":"+os.Getenv("PATH"),
-		"JOB=-job job.toml -D table="+string(name)+" -D zookeeper="+testenv.Require(t, "SWITCHYARD_ZOOKEEPER"))
+	s := shell{testenv.NewShell(t)}
+	s.Write("job.toml", job)
+	s.Write("hadoop", hadoopCommand)
+	require.NoError(t, os.Chmod(filepath.Join(s.Dir, "hadoop"), 0o700))
+	s.Env = append(s.Env, "JOB=-job job.toml -D table="+string(name)+" -D zookeeper="+testenv.Require(t, "SWITCHYARD_ZOOKEEPER"))
 	return s
 }
 
 func (s shell) try(script string) (string, error) {
-	cmd := exec.CommandContext(s.t.Context(), "bash", "-eo", "pipefail", "-c", "rm -rf out; "+script)
-	cmd.Dir, cmd.Env = s.dir, s.env
-	output, err := cmd.CombinedOutput()
-	return string(output), err
+	stdout, stderr, err := s.Try(`set -e; PATH=$PWD:$PATH; rm -rf out; ` + script)
+	return stdout + stderr, err
 }
 
 // run returns what a script prints, on stdout and stderr.
 func (s shell) run(script string) string {
-	s.t.Helper()
+	s.T.Helper()
 	output, err := s.try(script)
-	require.NoError(s.t, err, output)
+	require.NoError(s.T, err, output)
 	return output
 }
 
 // results returns the files that a script leaves in the folder out.
 func (s shell) results(script string) streamingtest.Files {
-	s.t.Helper()
+	s.T.Helper()
 	s.run(script)
-	files := streamingtest.Read(s.t, filepath.Join(s.dir, "out"))
-	require.Empty(s.t, files["part-00000"])
+	files := streamingtest.Read(s.T, filepath.Join(s.Dir, "out"))
+	require.Empty(s.T, files["part-00000"])
 	delete(files, "part-00000") // Hadoop makes it for the reducer's stdout
 	return files
 }
 
 // fails returns what a script prints that must fail and commit nothing.
 func (s shell) fails(script string) string {
-	s.t.Helper()
+	s.T.Helper()
 	output, err := s.try(script)
-	require.Error(s.t, err, output)
-	require.Empty(s.t, streamingtest.Read(s.t, filepath.Join(s.dir, "out")))
+	require.Error(s.T, err, output)
+	require.Empty(s.T, streamingtest.Read(s.T, filepath.Join(s.Dir, "out")))
 	return output
 }
 
