@@ -96,7 +96,6 @@ func (op partialOp) prefers(text, old []byte) bool {
 	return op == leastText && order < 0 || op == greatestText && order > 0
 }
 
-
 func (r *rollUp) onlyAdds() bool {
 	return !slices.ContainsFunc(r.partials, func(p partial) bool { return p.op > sum })
 }

@@ -94,7 +94,7 @@ func (g *Group) Keys() *Fields { return &g.key }
 // They stream, so any number fit; those left unread are passed over.
 func (g *Group) Values() iter.Seq[*Value] {
 	return func(yield func(*Value) bool) {
-		for g.next() && yield(&g.value) { //nolint:revive // the condition is the work
+		for g.next() && yield(&g.value) {
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 // What Map returns for a line that it does not use. Both are counted, and
 // neither is a failure.
 //
-//nolint:revive,staticcheck,errname // verdicts, named like fs.SkipDir
+//nolint:staticcheck,errname // verdicts, named like fs.SkipDir
 var (
 	// Filtered is for a sound record that the job does not want.
 	Filtered = task.ErrFiltered

@@ -108,10 +108,10 @@ func TestMistakesFailTheJobWithTheirPlace(t *testing.T) {
 	)
 	emitting := func(row func(*mr.Group)) reduceFunc { return func(g *mr.Group) error { row(g); return nil } }
 	for want, step := range map[string]any{
-		"in.txt, line 1: panic: boom":  mapFunc(func(*mr.Mapper, []byte) error { panic("boom") }),
-		"in.txt, line 1: no":           mapFunc(func(*mr.Mapper, []byte) error { return errors.New("no") }),
-		"line 1: a pair was started":   mapFunc(func(m *mr.Mapper, line []byte) error { m.Key(line); return nil }),
-		"before its sort fields":       mapFunc(func(m *mr.Mapper, line []byte) error { m.Key(nil).Sort(line).Key(line).Emit(); return nil }),
+		"in.txt, line 1: panic: boom":  func(*mr.Mapper, []byte) error { panic("boom") },
+		"in.txt, line 1: no":           func(*mr.Mapper, []byte) error { return errors.New("no") },
+		"line 1: a pair was started":   func(m *mr.Mapper, line []byte) error { m.Key(line); return nil },
+		"before its sort fields":       func(m *mr.Mapper, line []byte) error { m.Key(nil).Sort(line).Key(line).Emit(); return nil },
 		`key "a": panic: boom`:         emitting(func(*mr.Group) { panic("boom") }),
 		`key "a": a row was started`:   emitting(func(g *mr.Group) { g.Row(totals).Int(1) }),
 		"2 columns, but a row has 1":   emitting(func(g *mr.Group) { g.Row(totals).Int(1).Emit() }),

@@ -82,7 +82,7 @@ func (t *Table) makeRoom() {
 
 // resize moves the table into more slots, if the budget allows.
 func (t *Table) resize(slots int) bool {
-	size := offheap.Size((slots + 1) * t.size()) // one more slot ends searches
+	size := offheap.Size((slots+1)*t.size() + overhang) // one more slot ends searches
 	if t.slots > 0 && !t.shuffle.Reserve(size-len(t.memory)) {
 		return false
 	}
@@ -103,7 +103,12 @@ func (t *Table) resize(slots int) bool {
 
 // drain passes on the pairs in the table.
 func (t *Table) drain() {
-	t.each(t.memory, t.slots, func(s slot) { t.out.Add(t.key(s), t.value(s)) })
+	// The table's pages go back as it empties, and so are still warm when the shuffle asks for some.
+	const stretch = 32 << 10
+	for from, forgotten := 0, 0; from < t.slots; from += stretch {
+		forgotten = t.memory.Forget(forgotten, from*t.size())
+		t.each(t.memory[from*t.size():], min(stretch, t.slots-from), func(s slot) { t.out.Add(t.key(s), t.value(s)) })
+	}
 	t.used, t.seen, t.misfits = 0, 0, 0
 }
 

@@ -31,7 +31,8 @@ type Table struct {
 	used   int
 
 	batch   []byte
-	batched int    // bytes
+	probes  [batchSize]probe
+	batched int
 	touched uint64 // keeps the loads that warm the cache from being optimized away
 
 	history
@@ -54,13 +55,16 @@ func (t *Table) Add(p *tuple.Builder) {
 		t.addMisfit(p)
 		return
 	}
-	s, key, mask := firstSlot(t.batch).plus(t.batched), firstSlot(p.Key), firstSlot(keyMask[:]).plus(maxRoom-keySize)
+	slotSize := t.size()
+	at := t.batched * slotSize
+	s, key, mask := firstSlot(t.batch).plus(at), firstSlot(p.Key), firstSlot(keyMask[:]).plus(maxRoom-keySize)
 	hash := seed
-	for at := 0; at < keyRoom; at += 8 {
-		word := key.load(at) & mask.load(at)
-		s.store(at, word)
+	for i := 0; i < keyRoom; i += 8 {
+		word := key.load(i) & mask.load(i)
+		s.store(i, word)
 		hash = mix(hash, word)
 	}
+	t.probes[t.batched&(batchSize-1)] = probe{uint32(at), uint32(t.home(hash) * slotSize)}
 	s = s.plus(keyRoom)
 	s.store(0, uint64(uint32(hash))|uint64(keySize|size<<8|1<<16|len(p.Numbers)<<24)<<32)
 	for i, n := range p.Numbers {
@@ -69,7 +73,7 @@ func (t *Table) Add(p *tuple.Builder) {
 	if len(p.Tagged) > 0 {
 		copy(s.bytes(headerSize+8*len(p.Numbers), len(p.Tagged)), p.Tagged)
 	}
-	if t.batched += t.size(); t.batched == len(t.batch) {
+	if t.batched++; t.batched == batchSize {
 		t.foldBatch()
 		t.makeRoom()
 	}
@@ -99,111 +103,4 @@ func (t *Table) Close() error {
 func (t *Table) Discard() {
 	t.free()
 	t.out.Discard()
-}
-
-// home returns the offset of the slot where the search for a header starts.
-func (t *Table) home(header uint64) int {
-	return int(uint64(uint32(header))*uint64(t.slots)>>32) * t.size()
-}
-
-// find returns the slot that has the key and header of s, or else the empty one where it belongs.
-func (t *Table) find(s slot) slot {
-	header := s.load(t.keyRoom)
-	for at := t.home(header); ; at += t.size() {
-		if at == t.slots*t.size() {
-			at = 0
-		}
-		found := firstSlot(t.memory).plus(at)
-		if h := found.load(t.keyRoom); h == 0 || h == header && t.sameKey(found, s) {
-			return found
-		}
-	}
-}
-
-func (t *Table) foldBatch() {
-	batch := t.batch[:t.batched]
-	t.batched = 0
-	t.seen += len(batch) / t.size()
-	if len(t.memory) > cachedSize {
-		t.touch(batch)
-	}
-	for at := 0; at < len(batch); at += t.size() {
-		if t.Sums {
-			if at = t.sumWhileEasy(batch, at); at == len(batch) {
-				break
-			}
-		}
-		t.fold(firstSlot(batch).plus(at))
-	}
-}
-
-// cachedSize is how large a table stays in a core's own cache.
-const cachedSize = 128 << 10
-
-// touch loads each pair's first slot, up to the header of the next.
-func (t *Table) touch(batch []byte) {
-	var sum uint64
-	for at := t.keyRoom; at < len(batch); at += t.size() {
-		home := firstSlot(t.memory).plus(t.home(firstSlot(batch).load(at)))
-		sum += home.load(0) + home.load(t.size()+t.keyRoom)
-	}
-	t.touched += sum
-}
-
-func (t *Table) fold(next slot) {
-	total := t.find(next)
-	switch {
-	case total.load(t.keyRoom) == 0:
-		t.used++
-	case t.Sums && tuple.Sum(t.value(total), t.value(next)):
-		return
-	case !t.Sums && t.Fold(t.key(next), t.value(total), t.value(next)):
-		return
-	default:
-		t.out.Add(t.key(total), t.value(total))
-	}
-	t.copy(total, next)
-}
-
-// sumWhileEasy is fold's shortcut, for keys that have been seen and numbers far
-// from overflow. It returns the offset of the first pair that is not so easy.
-// It calls nothing, and so keeps all it needs in registers.
-func (t *Table) sumWhileEasy(batch []byte, at int) int {
-	l := t.layout
-	for ; at < len(batch); at += l.size() {
-		next := firstSlot(batch).plus(at)
-		header := next.load(l.keyRoom)
-		total := firstSlot(t.memory).plus(t.home(header))
-		// The slot after the last stays empty, which ends this search.
-		for h := total.load(l.keyRoom); h != header; h = total.load(l.keyRoom) {
-			if total = total.plus(l.size()); h == 0 {
-				return at
-			}
-		}
-		size := int(header >> 56 << 3)
-		if size != int(uint8(header>>40)) || !l.sameKey(total, next) {
-			return at
-		}
-		total, next = total.plus(l.keyRoom+headerSize), next.plus(l.keyRoom+headerSize)
-		var large uint64
-		for i := 0; i < size; i += 8 {
-			large |= (total.load(i) + 1<<62) | (next.load(i) + 1<<62)
-		}
-		if large>>63 != 0 {
-			return at
-		}
-		for i := 0; i < size; i += 8 {
-			total.store(i, total.load(i)+next.load(i))
-		}
-	}
-	return at
-}
-
-// each calls visit with every slot of a table's memory that is in use.
-func (l layout) each(memory []byte, slots int, visit func(slot)) {
-	for i := range slots {
-		if s := firstSlot(memory).plus(i * l.size()); s.load(l.keyRoom) != 0 {
-			visit(s)
-		}
-	}
 }

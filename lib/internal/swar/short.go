@@ -33,7 +33,7 @@ func StoreShort(b *[ShortSize]byte, first, second uint64) {
 	binary.LittleEndian.PutUint64(b[8:], second)
 }
 
-// Leading[n] masks the first n bytes of two words.
+// Leading has, for each n, the masks of the first n bytes of two words.
 var Leading = func() (masks [2 * ShortSize][2]uint64) {
 	for n := range uint(len(masks)) {
 		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*(max(n, 8)-8)) - 1}

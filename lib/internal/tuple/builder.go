@@ -47,10 +47,12 @@ func (b *Builder) KeyInt(n int64) {
 func (b *Builder) KeyText(text []byte) {
 	if swar.IsShort(text) && swar.HasRoom(b.Key) {
 		if first, second := swar.LoadShort(text); swar.Within(len(text), swar.Below(first, 1), swar.Below(second, 1)) == 0 {
+			// Storing whole words, the tag and the final 0 included, lets the combiner load them at once.
+			masks := &swar.Leading[len(text)&(len(swar.Leading)-1)]
+			first, second = first&masks[0], second&masks[1]
 			room := swar.Extend(&b.Key, len(text)+2)
-			room[0] = tagKeyText
-			swar.StoreShort((*[swar.ShortSize]byte)(room[1:]), first, second)
-			room[(1+len(text))&(len(room)-1)] = 0
+			swar.StoreShort((*[swar.ShortSize]byte)(room[:]), tagKeyText|first<<8, first>>56|second<<8)
+			binary.LittleEndian.PutUint64(room[swar.ShortSize:], second>>56)
 			return
 		}
 	}
