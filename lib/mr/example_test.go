@@ -1,7 +1,6 @@
 package mr_test
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"time"
@@ -28,7 +27,7 @@ func Example_wordCount() {
 	job := &mr.Job{
 		Outputs: []*mr.Output{counts},
 		Map: func(m *mr.Mapper, line []byte) error {
-			for word := range bytes.FieldsSeq(line) {
+			for word := range mr.Words(line) {
 				m.Key(word).Int(1).Emit()
 			}
 			return nil

@@ -10,8 +10,6 @@ import (
 
 // What Map returns for a line that it does not use. Both are counted, and
 // neither is a failure.
-//
-//nolint:staticcheck,errname // verdicts, named like fs.SkipDir
 var (
 	// Filtered is for a sound record that the job does not want.
 	Filtered = task.ErrFiltered

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,6 +131,19 @@ func TestMistakesFailTheJobWithTheirPlace(t *testing.T) {
 		_, _, err := runLocal(t, job, "a\t1\na\t2\n")
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func FuzzWords(f *testing.F) {
+	const text = "a  bb\tseven77 eight888 山西 a-word-of-several-words\x00! x "
+	for from := range text {
+		for to := from; to <= len(text); to += 3 {
+			f.Add([]byte(text[from:to]))
+		}
+	}
+	f.Fuzz(func(t *testing.T, line []byte) {
+		want := bytes.FieldsFunc(line, func(r rune) bool { return r <= ' ' })
+		require.True(t, slices.EqualFunc(want, slices.Collect(mr.Words(line)), bytes.Equal))
+	})
 }
 
 func TestSumDeclinesToOverflow(t *testing.T) {

@@ -2,9 +2,11 @@ package mr
 
 import (
 	"bytes"
+	"iter"
 	"time"
 
 	"github.com/switchyard/switchyard/lib/internal/record"
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // Split cuts line at each separator into fields, and reports whether there
@@ -19,6 +21,19 @@ func Split(fields [][]byte, line []byte, separator byte) bool {
 		fields[i], line = line[:end:end], line[end+1:]
 	}
 	return false
+}
+
+// Words yields the parts of a line between spaces, tabs and other ASCII control
+// characters. It looks at eight bytes at a time, so it is faster than [bytes.FieldsSeq].
+func Words(line []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for at := 0; at < len(line); at++ {
+			start := at
+			if at = swar.IndexBelowFrom(line, at, ' '+1); at > start && !yield(line[start:at:at]) {
+				return
+			}
+		}
+	}
 }
 
 // Int reads a whole number. If the field is none, the line becomes a bad

@@ -1,18 +1,14 @@
 // Wordcount counts the words of its input.
 package main
 
-import (
-	"bytes"
-
-	"github.com/switchyard/switchyard/lib/mr"
-)
+import "github.com/switchyard/switchyard/lib/mr"
 
 var counts = mr.NewOutput("counts", "word", "n:int").Keyed(1, mr.Upsert)
 
 var wordCount = mr.Job{
 	Outputs: []*mr.Output{counts},
 	Map: func(m *mr.Mapper, line []byte) error {
-		for word := range bytes.FieldsSeq(line) {
+		for word := range mr.Words(line) {
 			m.Key(word).Int(1).Emit()
 		}
 		return nil

@@ -48,3 +48,21 @@ func IndexBelowOr(b []byte, limit, c byte) int {
 		}
 	}
 }
+
+// IndexBelowFrom returns the index of the first byte from b[at] on that is less
+// than limit, or len(b) if there is none.
+func IndexBelowFrom(b []byte, at int, limit byte) int {
+	for ; at+8 <= len(b); at += 8 {
+		if mask := Below(Load(b, at), limit); mask != 0 {
+			return at + First(mask)
+		}
+	}
+	if len(b) >= 8 {
+		// The shift fills the word with zeros from where b ends.
+		return at + First(Below(Load(b, len(b)-8)>>(8*uint(at+8-len(b))), limit))
+	}
+	for at < len(b) && b[at] >= limit {
+		at++
+	}
+	return at
+}
