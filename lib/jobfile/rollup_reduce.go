@@ -140,15 +140,21 @@ func (r *rollUpReducer) closeLevel(l int) {
 			r.emit(g, totals)
 		}
 	}
-	for i := range r.partials {
-		switch t := &totals[i]; {
-		case !t.set || l+1 == len(r.levels):
-		case i < r.numbers:
-			r.totals[l+1][i].addNumber(r.partials[i].op, t.number)
+	var coarser []total
+	if l+1 < len(r.totals) {
+		coarser = r.totals[l+1]
+	}
+	partials, numbers := r.partials, r.numbers
+	for i := range partials {
+		t := &totals[i]
+		switch {
+		case !t.set || i >= len(coarser):
+		case i < numbers:
+			coarser[i].addNumber(partials[i].op, t.number)
 		default:
-			r.totals[l+1][i].addText(r.partials[i].op, t.text)
+			coarser[i].addText(partials[i].op, t.text)
 		}
-		totals[i].set = false
+		t.set = false
 	}
 }
 
@@ -170,14 +176,15 @@ func (a *aggregate) result(totals []total) wide.Int {
 }
 
 func (r *rollUpReducer) emit(g *grouping, totals []total) {
-	var room record.Value
-	r.parts = r.parts[:0]
-	for i := g.KeyColumns; i < len(g.keys); i++ {
-		r.addPart(&g.keys[i].Type, r.keyValue(&g.keys[i], &room))
+	keys, aggregates := g.keys[:g.KeyColumns], g.aggregates[:g.shown]
+	var parts [][]byte
+	if len(keys) < len(g.keys) {
+		parts = r.nameParts(g.keys[len(keys):])
 	}
-	row := r.group.Row(&g.Output, r.parts...)
-	for i := range g.KeyColumns {
-		switch k, v := &g.keys[i], &r.current[g.keys[i].dimension]; {
+	row := r.group.Row(&g.Output, parts...)
+	for i := range keys {
+		k := &keys[i]
+		switch v := &r.current[k.dimension]; {
 		case k.Kind == record.Text && !v.Null:
 			row.Bytes(v.Text)
 		case k.Kind == record.Time && !v.Null:
@@ -187,8 +194,8 @@ func (r *rollUpReducer) emit(g *grouping, totals []total) {
 			r.field(row, &k.Type, v)
 		}
 	}
-	for i := range g.shown {
-		a := &g.aggregates[i]
+	for i := range aggregates {
+		a := &aggregates[i]
 		switch t := &totals[a.total]; {
 		case !t.set:
 			row.Null()
@@ -201,6 +208,15 @@ func (r *rollUpReducer) emit(g *grouping, totals []total) {
 		}
 	}
 	row.Emit()
+}
+
+func (r *rollUpReducer) nameParts(keys []groupKey) [][]byte {
+	var room record.Value
+	r.parts = r.parts[:0]
+	for i := range keys {
+		r.addPart(&keys[i].Type, r.keyValue(&keys[i], &room))
+	}
+	return r.parts
 }
 
 // fillSlots lays a group out as grouping.operand promised.

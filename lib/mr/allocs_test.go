@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,6 +23,9 @@ func TestNothingIsAllocatedPerRecord(t *testing.T) {
 		var pairs bytes.Buffer
 		require.NoError(t, job.Run(t.Context(), bytes.NewReader(text), &pairs, io.Discard, "mapper"))
 		require.NoError(t, job.Run(t.Context(), &pairs, io.Discard, io.Discard, "reducer"))
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(dir+"/in", text, 0o600))
+		require.NoError(t, job.Run(t.Context(), nil, io.Discard, io.Discard, "local", "-input", dir+"/in", "-output", dir+"/out", "-numReduceTasks", "3"))
 	})
-	require.Less(t, allocations, records/100.0)
+	require.Less(t, allocations, records/50.0)
 }

@@ -2,10 +2,11 @@ package record
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"math"
 	"strconv"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // These complete a sentence that starts with the value.
@@ -49,17 +50,13 @@ func plainNumber(s []byte, scale int, mark byte) (n int64, ok bool) {
 	return n * Pow10[scale], true
 }
 
-// shortDigits reads one to eight digits at once, if s has room for a word.
+// shortDigits reads one to eight digits at once, if s has room for a word and no digit follows it.
 func shortDigits(s []byte) (n int64, ok bool) {
 	if uint(len(s)-1) >= 8 || cap(s) < 8 {
 		return 0, false
 	}
-	// The shift drops what follows the digits, and puts zeros in front.
-	word := (binary.LittleEndian.Uint64(s[:8]) ^ '0'*lowBits) << (uint(64-8*len(s)) & 63)
-	ok = (word|(word+0x76*lowBits))&highBits == 0
-	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return int64(word * (10000<<32 + 1) >> 32), ok
+	n, digits := swar.LeadingDigits(swar.Load(s[:8], 0))
+	return n, digits == len(s)
 }
 
 // ParseNumber reads s exactly, in units of the last of scale places. It takes

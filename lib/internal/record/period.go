@@ -58,16 +58,21 @@ func (p Period) Of(stamp int64) int64 {
 
 // From returns the period p of n, which is a period that p follows.
 func (p Period) From(other Period, n int64) int64 {
-	switch {
-	case p == other:
+	if p == other {
 		return n
+	}
+	return p.fromFiner(other, n)
+}
+
+func (p Period) fromFiner(other Period, n int64) int64 {
+	switch {
 	case other == Instant:
 		return p.Of(n)
 	case p == Day:
 		return Date.From(other, n) % 100
 	}
 	for ; other < p; other++ {
-		n /= 100
+		n = int64(uint64(n) / 100)
 	}
 	return n
 }

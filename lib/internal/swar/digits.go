@@ -9,6 +9,10 @@ import (
 // AppendInt appends a number in decimal. It makes up to eight digits at once,
 // with no branch on how many there are.
 func AppendInt(buffer *[]byte, n int64) {
+	if uint64(n) < 10 { // most counts
+		*buffer = append(*buffer, '0'+byte(n))
+		return
+	}
 	if uint64(n) >= 1e8 {
 		*buffer = strconv.AppendInt(*buffer, n, 10)
 		return
@@ -27,4 +31,15 @@ func Digits(n uint64) uint64 {
 	n = high | (n-high*100)<<16
 	high = n * 103 >> 10 & 0x0f_000f_000f_000f // n / 10
 	return high | (n-high*10)<<8
+}
+
+// LeadingDigits returns the number that a word's first bytes spell, and how many of them are digits.
+func LeadingDigits(word uint64) (n int64, digits int) {
+	word ^= ones * '0'
+	digits = First((word | (word + ones*0x76)) & tops)
+	// The shift drops what follows the digits, and puts zeros in front.
+	word <<= uint(64 - 8*digits)
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return int64(word * (10000<<32 + 1) >> 32), digits
 }

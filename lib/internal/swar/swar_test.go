@@ -23,6 +23,15 @@ func TestAppendIntAgreesWithStrconv(t *testing.T) {
 	require.True(t, bytes.Equal(want, got))
 }
 
+func TestLeadingDigits(t *testing.T) {
+	for text, want := range map[string][2]int64{
+		"12345678": {12345678, 8}, "007\t1234": {7, 3}, "9:999999": {9, 1}, "5/\xff\xff1111": {5, 1}, "\xb91234567": {0, 0},
+	} {
+		n, digits := LeadingDigits(Load([]byte(text), 0))
+		require.Equal(t, want, [2]int64{n, int64(digits)}, text)
+	}
+}
+
 func TestIndexBelowOrFindsTheFirst(t *testing.T) {
 	for size := range 20 {
 		text := bytes.Repeat([]byte{0xe4}, size)

@@ -10,6 +10,7 @@ import (
 	"hash/crc32"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/switchyard/switchyard/lib/internal/combine"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
@@ -123,6 +124,8 @@ func (j *Job) Shape() uint32 {
 	return crc32.ChecksumIEEE(shape)
 }
 
+var keyBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // NewShuffle returns a shuffle that partitions pairs as Hadoop would their
 // lines. It leaves a quarter of the memory to the rest of the process.
 func NewShuffle(memory int64, writers, partitions int) *shuffle.Shuffle {
@@ -130,8 +133,10 @@ func NewShuffle(memory int64, writers, partitions int) *shuffle.Shuffle {
 		Memory: memory / 4 * 3, Writers: writers, Partitions: partitions,
 		Group: tuple.GroupSize, ReadOnce: true,
 		Partition: func(key, _ []byte) int {
-			var buffer [128]byte
-			return streaming.HashPartition(wire.AppendKey(buffer[:0], key), partitions)
+			spelt, _ := keyBuffers.Get().(*[]byte)
+			defer keyBuffers.Put(spelt)
+			*spelt = wire.AppendKey((*spelt)[:0], key)
+			return streaming.HashPartition(*spelt, partitions)
 		},
 	})
 }

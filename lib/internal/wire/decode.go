@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/switchyard/switchyard/lib/internal/swar"
 	"github.com/switchyard/switchyard/lib/internal/tuple"
 )
 
@@ -87,6 +88,9 @@ func (d *Decoder) readFields(b []byte, inKey bool) (rest []byte, ok bool) {
 
 func readNumber(b []byte) (n int64, rest []byte, ok bool) {
 	end := 0
+	if len(b) >= 8 {
+		n, end = swar.LeadingDigits(swar.Load(b, 0))
+	}
 	for ; end < len(b) && b[end]-'0' < 10; end++ {
 		n = 10*n + int64(b[end]-'0')
 	}

@@ -48,16 +48,20 @@ func (e *Encoder) Add(key, value []byte) {
 		e.Lines = append(AppendKey(e.Lines, e.group), '\t')
 	}
 	if len(key) > len(e.group) {
-		e.Lines = append(appendFields(e.Lines, key[len(e.group)+1:], false), sortEnd)
+		appendFields(&e.Lines, key[len(e.group)+1:], false)
+		e.Lines = append(e.Lines, sortEnd)
 	}
-	leading := tuple.Leading(value)
-	for i := range leading {
-		e.Lines = appendNumber(e.Lines, int64(swar.Load(value, tuple.LeadingAt(i))))
-		if tuple.LeadingAt(i+1) < len(value) {
+	at := tuple.LeadingAt(0)
+	for range tuple.Leading(value) {
+		e.Lines = append(e.Lines, number)
+		swar.AppendInt(&e.Lines, int64(swar.Load(value, at)))
+		if at += 8; at < len(value) {
 			e.Lines = append(e.Lines, fieldEnd)
 		}
 	}
-	e.Lines = appendFields(e.Lines, value[tuple.LeadingAt(leading):], false)
+	if at < len(value) {
+		appendFields(&e.Lines, value[at:], false)
+	}
 }
 
 // EndLine ends the open line, if there is one.
@@ -68,31 +72,29 @@ func (e *Encoder) EndLine() {
 }
 
 // AppendKey appends what Hadoop takes for a pair's key.
-func AppendKey(dst, key []byte) []byte { return appendFields(dst, key, true) }
-
-func appendFields(dst, tagged []byte, inKey bool) []byte {
-	for at := 0; tuple.KindAt(tagged, at) != tuple.End; {
-		if at > 0 {
-			dst = append(dst, fieldEnd)
-		}
-		switch tuple.KindAt(tagged, at) {
-		case tuple.Int:
-			n, next := tuple.IntAt(tagged, at)
-			dst, at = appendNumber(dst, n), next
-		case tuple.Text:
-			text, next := tuple.TextAt(tagged, at)
-			dst, at = appendText(dst, text, inKey), next
-		default:
-			dst, at = append(dst, `\N`...), at+1
-		}
-	}
+func AppendKey(dst, key []byte) []byte {
+	appendFields(&dst, key, true)
 	return dst
 }
 
-func appendNumber(dst []byte, n int64) []byte {
-	dst = append(dst, number)
-	swar.AppendInt(&dst, n)
-	return dst
+func appendFields(dst *[]byte, tagged []byte, inKey bool) {
+	for at := 0; tuple.KindAt(tagged, at) != tuple.End; {
+		if at > 0 {
+			*dst = append(*dst, fieldEnd)
+		}
+		switch tuple.KindAt(tagged, at) {
+		case tuple.Int:
+			var n int64
+			n, at = tuple.IntAt(tagged, at)
+			*dst = append(*dst, number)
+			swar.AppendInt(dst, n)
+		case tuple.Text:
+			text, next := tuple.TextAt(tagged, at)
+			*dst, at = appendText(*dst, text, inKey), next
+		default:
+			*dst, at = append(*dst, `\N`...), at+1
+		}
+	}
 }
 
 func appendText(dst, text []byte, inKey bool) []byte {
