@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/switchyard/switchyard/lib/internal/deliver"
 	"github.com/switchyard/switchyard/lib/internal/input"
@@ -106,11 +107,20 @@ func (r *reduction) endAudit() error {
 		r.tally = tally
 	case r.audit.Marked():
 		return err
-	case r.needsMarkers():
+	case r.needsMarkers(), !r.InTask && r.tally.Read == 0 && isPipe(r.Stdin): // nothing at all is what a dead sort prints
 		return errors.New("the input holds no end markers, so it may not be whole, and nothing is committed: " +
 			"run the map program as `mapper -exec COMMAND`, with no combiner; if it was, an earlier step failed")
 	case !r.InTask:
 		fmt.Fprintln(r.Stderr, "note: the input has no markers, so its end is taken on trust; mapper -exec adds them")
 	}
 	return nil
+}
+
+func isPipe(stdin io.Reader) bool {
+	file, ok := stdin.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }

@@ -101,6 +101,7 @@ func TestABareMapperCanFeedFiles(t *testing.T) {
 	_, log := s.Run("reducer -exec cat -output out <in")
 	assert.Contains(t, log, "no markers")
 	assert.Equal(t, want, s.output())
+	assert.Contains(t, s.fail("mapper -exec cat <in | false | reducer -exec cat -output out"), "no end markers")
 	s.Run(`localrun -input in -output out -mapper cat -reducer 'reducer -exec sort'`)
 	assert.Equal(t, want, s.output())
 }
