@@ -22,7 +22,10 @@ final class CallLog {
         case "load" -> {
           create(admin, table);
           load(connection, table, Path.of(args[3]));
-          admin.flush(table);
+          // Region by region, because a flush of the whole table can hang.
+          for (RegionInfo region : admin.getRegions(table)) {
+            admin.flushRegion(region.getRegionName());
+          }
         }
         case "scan" -> scan(connection, table);
         case "drop" -> {
