@@ -42,8 +42,8 @@ type input struct {
 
 // A route takes the records that meet a condition to a stream.
 type route struct {
-	where expr.Condition // nil means all
-	steps []step
+	where   expr.Condition // nil means all
+	recipes []recipe
 }
 
 var inputKeys = []string{
@@ -167,7 +167,7 @@ func (in *input) readPattern() {
 }
 
 // addRoute sends the input's records to a stream, if they meet where, which may be nil.
-func (in *input) addRoute(out *output, where *expr.Node, steps []step) error {
+func (in *input) addRoute(out *output, where *expr.Node, recipes ...recipe) error {
 	condition, err := expr.Compile(where, func(n *expr.Node) (expr.Operand, error) {
 		t, err := newTerm(n, in)
 		if err != nil {
@@ -178,6 +178,6 @@ func (in *input) addRoute(out *output, where *expr.Node, steps []step) error {
 		}
 		return expr.Operand{Slot: in.use(t.columns[0], t.Period), Type: t.Type, Stamp: t.Period != record.Instant}, nil
 	})
-	in.routes = append(in.routes, route{condition, steps})
+	in.routes = append(in.routes, route{condition, recipes})
 	return out.table.At("where").Wrap(err)
 }

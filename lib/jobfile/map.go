@@ -104,7 +104,7 @@ func (t *mapTask) send(rows []int, size int) (used int) {
 	t.used = append(t.used[:0], make([]bool, size)...)
 	for _, r := range t.routes {
 		if r.where == nil {
-			t.run(r.steps, rows)
+			t.run(r.recipes, rows)
 			used = len(rows)
 			continue
 		}
@@ -117,7 +117,7 @@ func (t *mapTask) send(rows []int, size int) (used int) {
 				}
 			}
 		}
-		t.run(r.steps, t.chosen)
+		t.run(r.recipes, t.chosen)
 	}
 	return used
 }

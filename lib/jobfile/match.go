@@ -154,7 +154,7 @@ func (m *match) addRoute(in *input, where *expr.Node) error {
 	for i, column := range in.key {
 		key = append(key, field{slot: in.useAt(column, record.Instant), text: m.key[i].Kind == record.Text})
 	}
-	steps := m.label.pairSteps(stepsFor(keyNumber, key...), constant(sortConstant, in.number), []step{{op: sortLine}})
+	steps := m.label.recipe(stepsFor(keyNumber, key...), constant(sortConstant, in.number), []step{{op: sortLine}})
 	if err := in.addRoute(m.outputs[0].output, where, steps); err != nil {
 		return err
 	}

@@ -11,25 +11,25 @@ func (r *rollUp) connect(label streamLabel) error {
 	r.label = label
 	first := r.levels[0].groupings[0]
 	for _, in := range first.inputs {
-		if err := in.addRoute(first.output, first.where.Node, r.steps(in)); err != nil {
+		if err := in.addRoute(first.output, first.where.Node, r.recipes(in)...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *rollUp) steps(in *input) (steps []step) {
+func (r *rollUp) recipes(in *input) (recipes []recipe) {
 	distinct, partials := r.distinctSteps(in), r.partialSteps(in)
 	keys := len(r.lead) + r.shared
 	for _, fields := range bind(slices.Concat(r.lead, r.dimensions), in) {
 		key := stepsFor(keyNumber, fields[:keys]...)
-		steps = append(steps, r.label.pairSteps(key, stepsFor(sortNumber, fields[keys:]...), distinct[0], partials)...)
+		recipes = append(recipes, r.label.recipe(key, stepsFor(sortNumber, fields[keys:]...), distinct[0], partials))
 		// Each further column to count distinct needs a pair of its own, with no value.
 		for _, further := range distinct[1:] {
-			steps = append(steps, r.label.pairSteps(key, further)...)
+			recipes = append(recipes, r.label.recipe(key, further))
 		}
 	}
-	return steps
+	return recipes
 }
 
 // distinctSteps returns the sort fields for each column to count distinct, or one empty list.

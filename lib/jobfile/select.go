@@ -47,15 +47,15 @@ func (p *plan) addSelection(out *output) error {
 func (s *selection) connect(label streamLabel) error {
 	s.label = label
 	for _, in := range s.inputs {
-		var steps []step
+		var recipes []recipe
 		for _, fields := range bind(s.terms, in) {
 			key := stepsFor(keyNumber, fields[:len(s.parts)]...)
 			if len(key) == 0 {
 				key = []step{{op: keySpread}}
 			}
-			steps = append(steps, label.pairSteps(key, stepsFor(valueNumber, fields[len(s.parts):]...))...)
+			recipes = append(recipes, label.recipe(key, stepsFor(valueNumber, fields[len(s.parts):]...)))
 		}
-		if err := in.addRoute(s.output, s.where.Node, steps); err != nil {
+		if err := in.addRoute(s.output, s.where.Node, recipes...); err != nil {
 			return err
 		}
 	}

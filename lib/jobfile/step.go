@@ -5,8 +5,8 @@ import (
 	"github.com/switchyard/switchyard/lib/mr"
 )
 
-// A step is one thing to do in making pairs of a record. A stream's steps are a
-// flat list, so that one loop serves them all without a call of its own for each.
+// A step is one thing to do in making pairs of a record. Steps are data, so that
+// one loop serves them all without a call of its own for each.
 type step struct {
 	op     stepOp
 	period record.Period
@@ -34,8 +34,6 @@ const (
 	valueConstant
 	keySpread
 	sortLine
-	startPair
-	emitPair
 )
 
 // A field is a term bound to one slot of one input.
@@ -58,60 +56,74 @@ func stepsFor(op stepOp, fields ...field) []step {
 
 func constant(op stepOp, n int) []step { return []step{{op: op, number: int64(n)}} }
 
-// pairSteps returns the steps that make one of a stream's pairs from the given parts.
-func (l streamLabel) pairSteps(parts ...[]step) []step {
-	steps := []step{{op: startPair}}
+// A recipe is the steps that make one pair.
+type recipe []step
+
+// recipe returns that of one of a stream's pairs, which has the given parts.
+func (l streamLabel) recipe(parts ...[]step) (steps recipe) {
 	if l.fields > 0 {
 		steps = append(steps, step{op: keyConstant, number: l.number})
 	}
 	for _, part := range parts {
 		steps = append(steps, part...)
 	}
-	return append(steps, step{op: emitPair})
+	return steps
 }
 
-// run takes the steps for each of some rows of the task's values.
-func (t *mapTask) run(steps []step, rows []int) {
-	var pair *mr.Pair
-	for _, row := range rows {
-		values := t.values[row*t.slots:]
-		for i := range steps {
-			s := &steps[i]
-			if s.op <= valuePresence && values[s.slot].Null {
-				addNull(pair, s)
-				continue
-			}
-			switch s.op {
-			case keyNumber:
-				pair.KeyInt(s.period.Of(values[s.slot].Int))
-			case keyText:
-				pair.Key(values[s.slot].Text)
-			case sortNumber:
-				pair.SortInt(s.period.Of(values[s.slot].Int))
-			case sortText:
-				pair.Sort(values[s.slot].Text)
-			case valueNumber, partialNumber:
-				pair.Int(s.period.Of(values[s.slot].Int))
-			case valueText, partialText:
-				pair.Bytes(values[s.slot].Text)
-			case valuePresence:
-				pair.Int(1)
-			case keyConstant:
-				pair.KeyInt(s.number)
-			case sortConstant:
-				pair.SortInt(s.number)
-			case valueConstant:
-				pair.Int(s.number)
-			case keySpread:
-				pair.KeyInt(t.spread(row))
-			case sortLine:
-				pair.Sort(t.line(row))
-			case startPair:
-				pair = t.mapper.Pair()
-			case emitPair:
-				pair.Emit()
-			}
+// run follows the recipes for each of some rows of the task's values.
+func (t *mapTask) run(recipes []recipe, rows []int) {
+	for _, steps := range recipes {
+		for _, row := range rows {
+			t.emit(steps, row)
 		}
+	}
+}
+
+func (t *mapTask) emit(steps recipe, row int) {
+	pair, values := t.mapper.Pair(), t.values[row*t.slots:]
+	for i := range steps {
+		s := &steps[i]
+		if s.op == valueConstant { // a count, which most pairs have
+			pair.Int(s.number)
+			continue
+		}
+		if s.op > valuePresence {
+			t.addOther(pair, s, row)
+			continue
+		}
+		switch v := &values[s.slot]; {
+		case v.Null:
+			addNull(pair, s)
+		case s.op == keyText:
+			pair.Key(v.Text)
+		case s.op == keyNumber:
+			pair.KeyInt(s.period.Of(v.Int))
+		case s.op == sortNumber:
+			pair.SortInt(s.period.Of(v.Int))
+		case s.op == partialNumber, s.op == valueNumber:
+			pair.Int(s.period.Of(v.Int))
+		case s.op == sortText:
+			pair.Sort(v.Text)
+		case s.op == valuePresence:
+			pair.Int(1)
+		default:
+			pair.Bytes(v.Text)
+		}
+	}
+	pair.Emit()
+}
+
+// addOther takes a step that reads no slot.
+func (t *mapTask) addOther(pair *mr.Pair, s *step, row int) {
+	switch s.op {
+	case keyConstant:
+		pair.KeyInt(s.number)
+	case sortConstant:
+		pair.SortInt(s.number)
+	case keySpread:
+		pair.KeyInt(t.spread(row))
+	default:
+		pair.Sort(t.line(row))
 	}
 }
 

@@ -66,14 +66,19 @@ func (t *Table) fold(next slot) {
 	switch {
 	case total.load(t.keyRoom) == 0:
 		t.used++
-	case t.Sums && tuple.Sum(t.value(total), t.value(next)):
-		return
-	case !t.Sums && t.Fold(t.key(next), t.value(total), t.value(next)):
+	case t.merge(total, next):
 		return
 	default:
 		t.out.Add(t.key(total), t.value(total))
 	}
 	t.copy(total, next)
+}
+
+func (t *Table) merge(total, next slot) bool {
+	if t.Sums {
+		return tuple.Sum(t.value(total), t.value(next))
+	}
+	return t.Fold(t.key(next), t.value(total), t.value(next))
 }
 
 // sumEasyOnes is fold's shortcut for the keys that it finds at home or, if it
@@ -86,7 +91,7 @@ func (t *Table) sumEasyOnes(probes []probe, search bool) []probe {
 		next, total := firstSlot(t.batch).plus(int(p.pair)+keyRoom), firstSlot(t.memory).plus(int(p.home)+keyRoom)
 		header := next.load(0)
 		// The slot after the last stays empty, which ends a search.
-		for total.load(0) != header && total.load(0) != 0 && search {
+		for search && total.load(0) != header && total.load(0) != 0 {
 			total = total.plus(t.size())
 		}
 		size := int(header >> 56 << 3)
@@ -94,21 +99,22 @@ func (t *Table) sumEasyOnes(probes []probe, search bool) []probe {
 		for i := -keyRoom; i < 0; i += 8 {
 			differs |= total.load(i) ^ next.load(i)
 		}
-		if differs == 0 {
+		// Whether a pair is at home cannot be predicted, so one that is not adds 0s.
+		missed := (differs | -differs) >> 63
+		var overflow uint64
+		for i := size; i > 0; i -= 8 {
+			a, b := total.load(i), next.load(i)&(missed-1)
+			total.store(i, a+b)
+			overflow |= (a ^ (a + b)) & (b ^ (a + b))
+		}
+		if overflow>>63 != 0 {
 			for i := size; i > 0; i -= 8 {
-				a, b := total.load(i), next.load(i)
-				total.store(i, a+b)
-				differs |= (a ^ (a + b)) & (b ^ (a + b))
-			}
-			if differs>>63 == 0 {
-				continue
-			}
-			for i := size; i > 0; i -= 8 { // a sum overflowed
 				total.store(i, total.load(i)-next.load(i))
 			}
+			missed = 1
 		}
 		probes[left] = p
-		left++
+		left += int(missed)
 	}
 	return probes[:left]
 }
@@ -116,7 +122,7 @@ func (t *Table) sumEasyOnes(probes []probe, search bool) []probe {
 // each calls visit with every slot of a table's memory that is in use.
 func (l layout) each(memory []byte, slots int, visit func(slot)) {
 	for i := range slots {
-		if s := firstSlot(memory).plus(i * l.size()); s.load(l.keyRoom) != 0 {
+		if s := firstSlot(memory).plus(i * l.size()); s.load(l.keyRoom)&(absorbed|inUse) == inUse {
 			visit(s)
 		}
 	}

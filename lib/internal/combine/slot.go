@@ -17,13 +17,16 @@ import (
 //	+---------------------+--------+-----------------------------+
 //
 // The header is, from its first byte: four bytes of hash, the key's length, the
-// value's, a 1, and the value's count of leading numbers. So an empty slot has
+// value's, flags, and the value's count of leading numbers. So an empty slot has
 // a header of 0, and the value lies in one piece.
 type layout struct{ keyRoom, valueRoom int }
 
 const (
 	headerSize = 8
-	maxRoom    = 248 // the lengths are one byte each
+	inUse      = 1 << 48
+	// absorbed marks a pair that another table now holds.
+	absorbed = 2 << 48
+	maxRoom  = 248 // the lengths are one byte each
 )
 
 func (l layout) size() int { return l.keyRoom + headerSize + l.valueRoom }

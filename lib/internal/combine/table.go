@@ -66,7 +66,7 @@ func (t *Table) Add(p *tuple.Builder) {
 	}
 	t.probes[t.batched&(batchSize-1)] = probe{uint32(at), uint32(t.home(hash) * slotSize)}
 	s = s.plus(keyRoom)
-	s.store(0, uint64(uint32(hash))|uint64(keySize|size<<8|1<<16|len(p.Numbers)<<24)<<32)
+	s.store(0, uint64(uint32(hash))|uint64(keySize|size<<8|len(p.Numbers)<<24)<<32|inUse)
 	for i, n := range p.Numbers {
 		s.store(headerSize+8*i, uint64(n))
 	}

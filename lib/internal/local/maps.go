@@ -44,28 +44,33 @@ func (r *Run) mapAll(ctx context.Context, pieces []piece, pairs *shuffle.Shuffle
 	if r.Chaos != nil {
 		workers = 1 // so that a seed always gives the same day
 	}
+	tables := make([]*combine.Table, workers)
 	var group sync.WaitGroup
-	for range workers {
-		group.Go(func() { phase.work(ctx) })
+	for i := range tables {
+		tables[i] = r.Job.NewTable(pairs)
+		group.Go(func() { phase.work(ctx, tables[i]) })
 	}
 	group.Wait()
-	return cmp.Or(context.Cause(ctx), phase.failure)
+	err := cmp.Or(context.Cause(ctx), phase.failure)
+	if err == nil {
+		err = task.CloseTables(tables)
+	}
+	if err != nil {
+		for _, table := range tables {
+			table.Discard()
+		}
+	}
+	return err
 }
 
 // work runs tasks into one table, so that they combine with each other.
-func (p *mapPhase) work(ctx context.Context) {
-	out := p.Job.NewTable(p.pairs)
+func (p *mapPhase) work(ctx context.Context, out *combine.Table) {
 	for i := p.next.Add(1) - 1; i < p.failedAt.Load(); i = p.next.Add(1) - 1 {
 		if p.Chaos != nil {
 			p.fail(i, p.runUnsettled(ctx, i))
 		} else {
 			p.fail(i, p.runTask(ctx, i, out))
 		}
-	}
-	if p.failedAt.Load() < int64(len(p.pieces)) {
-		out.Discard()
-	} else if err := task.Guard(out.Close); err != nil {
-		p.fail(0, err)
 	}
 }
 

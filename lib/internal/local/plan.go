@@ -37,7 +37,7 @@ func (r *Run) plan(ctx context.Context, resolver *store.Resolver) ([]piece, erro
 		total += file.Size
 	}
 	// Many splits to a core keep all cores busy to the end.
-	size := min(max(total/int64(16*runtime.GOMAXPROCS(0)), 1<<20), 64<<20)
+	size := min(max(total/int64(32*runtime.GOMAXPROCS(0)), 1<<20), 64<<20)
 	var chaos *rand.Rand
 	if r.Chaos != nil {
 		chaos = rand.New(rand.NewPCG(*r.Chaos, 0)) //nolint:gosec // a schedule to replay, not a secret

@@ -38,13 +38,14 @@ func (b *Block) Len() int { return len(b.rows) - 1 }
 
 // Plain returns the numbers of the lines that are not odd, in order.
 func (b *Block) Plain() []int {
-	b.plain = b.plain[:0]
+	plain := b.plain[:0]
 	for i, r := range b.rows[:b.Len()] {
 		if !r.odd {
-			b.plain = append(b.plain, i)
+			plain = append(plain, i)
 		}
 	}
-	return b.plain
+	b.plain = plain
+	return plain
 }
 
 // Values returns, for each line in turn, a value for each slot. An odd line's mean nothing.

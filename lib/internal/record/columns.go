@@ -3,6 +3,8 @@ package record
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // convertColumns gives a Block its values, and marks the rows that have a bad one as odd.
@@ -65,37 +67,53 @@ func (p *Parser) tidyField(b *Block, r row, i int) Field {
 	}
 }
 
+// lane returns one column of the rows from some row on, for a loop to keep in
+// registers. A row's first then indexes the column's field in starts, and
+// values has the column's at every b.slots.
+func (b *Block) lane(col *Column, from int) (rows []row, starts []uint32, values []Value) {
+	return b.rows[from:b.Len()], b.starts[min(col.Field, len(b.starts)):], b.values[min(from*b.slots+col.Slot, len(b.values)):]
+}
+
 func (p *Parser) plainTexts(b *Block, col *Column, from int) int {
-	rows := b.rows[from:b.Len()]
+	rows, starts, values := b.lane(col, from)
+	lines, slots := b.lines, b.slots
 	for i, r := range rows {
 		if r.odd {
 			return i
 		}
-		text := b.field(r, col.Field)
+		text := lines[starts[r.first] : starts[r.first+1]-1]
 		if len(text) == 0 || p.doubtfulEdge[text[0]] || p.doubtfulEdge[text[len(text)-1]] || !b.ascii && !utf8.Valid(text) {
 			return i
 		}
-		v := &b.values[(from+i)*b.slots+col.Slot]
+		v := &values[i*slots]
 		v.Text, v.Null = text, false
 	}
 	return len(rows)
 }
 
 func (p *Parser) plainNumbers(b *Block, col *Column, from int) int {
-	rows := b.rows[from:b.Len()]
+	rows, starts, values := b.lane(col, from)
+	lines, slots := b.lines, b.slots
+	whole := col.Scale == 0
 	for i, r := range rows {
 		if r.odd {
 			return i
 		}
-		text := p.unquoted(b, b.field(r, col.Field))
-		n, ok := shortDigits(text)
-		if n *= Pow10[col.Scale]; !ok || col.Scale > MaxScale-8 {
-			n, ok = plainNumber(text, col.Scale, p.converter.point)
+		text := p.unquoted(b, lines[starts[r.first]:starts[r.first+1]-1])
+		n, digits := int64(0), 0
+		if whole && cap(text) >= 8 {
+			n, digits = swar.LeadingDigits(swar.Load(text[:8], 0))
 		}
-		if !ok || p.doubtfulEdge[text[0]] {
+		if digits != len(text) || digits == 0 {
+			var ok bool
+			if n, ok = plainNumber(text, col.Scale, p.converter.point); !ok {
+				return i
+			}
+		}
+		if p.doubtfulEdge[text[0]] {
 			return i
 		}
-		v := &b.values[(from+i)*b.slots+col.Slot]
+		v := &values[i*slots]
 		v.Int, v.Null = n, false
 	}
 	return len(rows)
@@ -105,17 +123,21 @@ func (p *Parser) plainTimes(b *Block, col *Column, from int) int {
 	if p.format.Clock.layout != "" {
 		return 0
 	}
-	rows := b.rows[from:b.Len()]
+	rows, starts, values := b.lane(col, from)
+	lines, slots := b.lines, b.slots
 	for i, r := range rows {
 		if r.odd {
 			return i
 		}
-		text := p.unquoted(b, b.field(r, col.Field))
-		stamp, ok := plainStamp(text)
-		if !ok || p.doubtfulEdge[text[0]] {
+		text := p.unquoted(b, lines[starts[r.first]:starts[r.first+1]-1])
+		if len(text) == 0 || p.doubtfulEdge[text[0]] {
 			return i
 		}
-		v := &b.values[(from+i)*b.slots+col.Slot]
+		stamp, ok := plainStamp(text)
+		if !ok {
+			return i
+		}
+		v := &values[i*slots]
 		v.Int, v.Null = int64(stamp), false
 	}
 	return len(rows)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"math"
 	"strconv"
-
-	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // These complete a sentence that starts with the value.
@@ -48,15 +46,6 @@ func plainNumber(s []byte, scale int, mark byte) (n int64, ok bool) {
 		n = -n
 	}
 	return n * Pow10[scale], true
-}
-
-// shortDigits reads one to eight digits at once, if s has room for a word and no digit follows it.
-func shortDigits(s []byte) (n int64, ok bool) {
-	if uint(len(s)-1) >= 8 || cap(s) < 8 {
-		return 0, false
-	}
-	n, digits := swar.LeadingDigits(swar.Load(s[:8], 0))
-	return n, digits == len(s)
 }
 
 // ParseNumber reads s exactly, in units of the last of scale places. It takes

@@ -10,8 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/switchyard/switchyard/lib/internal/combine"
 	"github.com/switchyard/switchyard/lib/internal/input"
 	"github.com/switchyard/switchyard/lib/internal/marker"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
@@ -159,11 +158,11 @@ func (m *mapping) printIfFull(ctx context.Context) error {
 }
 
 func (m *mapping) print(ctx context.Context) error {
-	var closing errgroup.Group
+	var tables []*combine.Table
 	for _, t := range m.tasks {
-		closing.Go(func() error { return task.Guard(t.Out.Close) })
+		tables = append(tables, t.Out)
 	}
-	if err := closing.Wait(); err != nil {
+	if err := task.CloseTables(tables); err != nil {
 		return err
 	}
 	encoders := make([]wire.Encoder, runtime.GOMAXPROCS(0))

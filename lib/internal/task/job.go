@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/switchyard/switchyard/lib/internal/combine"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/sink"
@@ -148,6 +150,24 @@ func (j *Job) NewTable(s *shuffle.Shuffle) *combine.Table {
 		table.Fold = j.NewCombiner()
 	}
 	return table
+}
+
+// CloseTables hands the pairs of one shuffle's tables over, on a core for each.
+func CloseTables(tables []*combine.Table) error {
+	for _, step := range []func(i int) error{
+		func(i int) error { tables[i].Settle(); return nil },
+		func(i int) error { combine.Absorb(tables, i); return nil },
+		func(i int) error { return tables[i].Close() },
+	} {
+		var group errgroup.Group
+		for i := range tables {
+			group.Go(func() error { return Guard(func() error { return step(i) }) })
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Guard runs a job's own code, and turns its panic into an error.
