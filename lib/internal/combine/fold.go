@@ -99,22 +99,21 @@ func (t *Table) sumEasyOnes(probes []probe, search bool) []probe {
 		for i := -keyRoom; i < 0; i += 8 {
 			differs |= total.load(i) ^ next.load(i)
 		}
-		// Whether a pair is at home cannot be predicted, so one that is not adds 0s.
-		missed := (differs | -differs) >> 63
-		var overflow uint64
-		for i := size; i > 0; i -= 8 {
-			a, b := total.load(i), next.load(i)&(missed-1)
-			total.store(i, a+b)
-			overflow |= (a ^ (a + b)) & (b ^ (a + b))
-		}
-		if overflow>>63 != 0 {
+		if differs == 0 {
 			for i := size; i > 0; i -= 8 {
+				a, b := total.load(i), next.load(i)
+				total.store(i, a+b)
+				differs |= (a ^ (a + b)) & (b ^ (a + b))
+			}
+			if differs>>63 == 0 {
+				continue
+			}
+			for i := size; i > 0; i -= 8 { // a sum overflowed
 				total.store(i, total.load(i)-next.load(i))
 			}
-			missed = 1
 		}
 		probes[left] = p
-		left += int(missed)
+		left++
 	}
 	return probes[:left]
 }
