@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -233,6 +234,29 @@ func TestSetupAndCleanupSeeWholeTasks(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "keys\t30000\n", files["totals-r-00000"])
 	assert.Contains(t, summary, "\ttasks\n\t\tof in.txt=1\n")
+}
+
+func TestRowsThatOutgrowMemoryStayInOrder(t *testing.T) {
+	named := mr.NewOutput("by/{last}", "name")
+	job := sumJob()
+	job.Outputs = append(job.Outputs, named)
+	sum := job.Reduce
+	job.Reduce = func(g *mr.Group) error {
+		g.Row(named, g.Key(0)[5:]).Bytes(g.Key(0)).Emit()
+		return sum(g)
+	}
+	const keys = 200_000
+	var text strings.Builder
+	want := map[string][]byte{"_SUCCESS": nil}
+	for i := range keys {
+		fmt.Fprintf(&text, "%06d\t1\n", i*7919%keys)
+		name := fmt.Sprintf("by/%d-r-00000", i%10)
+		want[name] = fmt.Appendf(want[name], "%06d\n", i)
+		want["totals-r-00000"] = fmt.Appendf(want["totals-r-00000"], "%06d\t1\n", i)
+	}
+	files, _, err := runLocal(t, job, text.String(), "-memory", "4M")
+	require.NoError(t, err)
+	require.True(t, maps.EqualFunc(want, files, func(a []byte, b string) bool { return string(a) == b }))
 }
 
 func TestARequiredInputSparesTheOthersPairs(t *testing.T) {

@@ -12,8 +12,9 @@ const (
 	maxReadBuffer = 64 << 10
 )
 
-// readBudget is the memory for cursors: what the writers' buffers have left free.
-func (s *Shuffle) readBudget() int { return s.Writers * s.bufferSize }
+// readBudget is the memory for cursors: what the writers' buffers have left
+// free, less as much again for the garbage collector.
+func (s *Shuffle) readBudget() int { return s.Writers * s.bufferSize / 2 }
 
 func (s *Shuffle) affordableCursors() int { return s.readBudget() / max(s.largest, minReadBuffer) }
 

@@ -29,6 +29,17 @@ func (s *Span) Value() []byte { c := s.winner; return c.window[c.value:c.end:c.e
 // Size returns the span's share of the shuffle's Size.
 func (s *Span) Size() int64 { return s.size }
 
+// HasTurn reports whether AwaitTurn would return at once.
+func (s *Span) HasTurn() bool {
+	select {
+	case <-s.previous:
+	case <-s.ctx.Done():
+	default:
+		return false
+	}
+	return true
+}
+
 // AwaitTurn waits until every earlier span has ended. From then until its own
 // end, this span alone may write to what the spans share.
 func (s *Span) AwaitTurn() error {
@@ -128,7 +139,7 @@ func (q *spanQueue) take(span *Span) (keys keyRange, ended chan struct{}) {
 func (s *Shuffle) cuts(partition int) [][]byte {
 	const samplesPerSpan = 16
 	// A span reads about one gap between marks in vain from each run.
-	step := max(min(s.Memory/64, 1<<20), int64(8*len(s.runs)*s.markGap)) / samplesPerSpan
+	step := max(min(s.Memory/64, 1<<20), int64(4*len(s.runs)*s.markGap)) / samplesPerSpan
 	var samples [][]byte
 	var passed int64
 	for _, r := range s.runs {

@@ -12,11 +12,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/bits"
 	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/switchyard/switchyard/lib/internal/offheap"
 )
 
 // Config describes a shuffle. Only Memory is required.
@@ -68,8 +69,8 @@ func New(config Config) *Shuffle {
 	config.Writers = max(config.Writers, 1)
 	config.Partitions = max(config.Partitions, 1)
 	s := &Shuffle{Config: config, markGap: firstMarkGap}
-	share := config.Memory / 4 / int64(config.Writers)
-	s.bufferSize = 1 << (bits.Len64(uint64(min(max(share, minBuffer), cachedBuffer))) - 1)
+	share := config.Memory / 2 / int64(config.Writers)
+	s.bufferSize = offheap.Size(int(min(max(share, minBuffer), cachedBuffer)) &^ 63)
 	s.spare.Store(config.Memory - s.markBudget() - int64(config.Writers*s.bufferSize))
 	s.settle = sync.OnceValue(s.reduceFanIn)
 	return s

@@ -17,6 +17,7 @@ type batch struct {
 	byName   map[nameKey]*Rows
 	size     int
 	limit    int
+	backlog  backlog
 	writeErr error
 }
 
@@ -64,34 +65,49 @@ func (r *Reduce) Added(size int) error {
 	if r.size += size; r.size < r.limit {
 		return nil
 	}
+	if r.Span.Size() > 2*int64(r.limit) && !r.Span.HasTurn() {
+		return r.empty(r.backlog.add)
+	}
 	return r.flush()
 }
 
+// flush waits for the span's turn, and writes all its rows so far.
 func (r *Reduce) flush() error {
 	if r.writeErr == nil {
 		r.writeErr = r.Span.AwaitTurn()
 	}
+	if r.writeErr == nil {
+		r.writeErr = r.backlog.replay(r.write)
+	}
+	return r.empty(r.write)
+}
+
+func (r *Reduce) write(rows *Rows) error {
+	return r.Write(r.outputs[rows.output], rows.name, rows.Bytes)
+}
+
+// empty hands the batch's rows to take.
+func (b *batch) empty(take func(*Rows) error) error {
+	give := func(rows *Rows) {
+		if len(rows.Bytes) > 0 && b.writeErr == nil {
+			b.writeErr = take(rows)
+		}
+		rows.Bytes = rows.Bytes[:0]
+	}
 	kept := 0
-	for i := range r.declared {
-		rows := &r.declared[i]
-		r.write(rows)
+	for i := range b.declared {
+		rows := &b.declared[i]
+		give(rows)
 		// Every output in turn could grow to the limit, so not all buffers are kept.
-		if kept += cap(rows.Bytes); kept > 2*r.limit {
+		if kept += cap(rows.Bytes); kept > 2*b.limit {
 			kept, rows.Bytes = kept-cap(rows.Bytes), nil
 		}
 	}
-	for _, rows := range r.named {
-		r.write(rows)
+	for _, rows := range b.named {
+		give(rows)
 	}
-	clear(r.byName)
-	clear(r.named)
-	r.named, r.size = r.named[:0], 0
-	return r.writeErr
-}
-
-func (r *Reduce) write(rows *Rows) {
-	if len(rows.Bytes) > 0 && r.writeErr == nil {
-		r.writeErr = r.Write(r.outputs[rows.output], rows.name, rows.Bytes)
-	}
-	rows.Bytes = rows.Bytes[:0]
+	clear(b.byName)
+	clear(b.named)
+	b.named, b.size = b.named[:0], 0
+	return b.writeErr
 }

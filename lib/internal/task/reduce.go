@@ -62,6 +62,7 @@ func (p *Partition) Reduce(ctx context.Context, s *shuffle.Shuffle, partition in
 
 func (r *Reduce) reduceSpan(span *shuffle.Span) error {
 	r.Span = span
+	defer r.backlog.drop()
 	if err := Guard(r.reduceGroups); err != nil {
 		if r.writeErr != nil {
 			return r.writeErr
