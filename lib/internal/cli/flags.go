@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"github.com/switchyard/switchyard/lib/internal/deliver"
@@ -107,6 +108,8 @@ func (p *Program) loadDeclarations(f *flags) (*task.Job, error) {
 	case f.job == "":
 		return nil, usagef("say which job to run, with -job")
 	default:
+		// Large buffers are off the heap, so only the garbage of very long lines gets near this.
+		debug.SetMemoryLimit(max(f.memory/2, 64<<20))
 		return p.Load(f.job, f.properties.Lookup)
 	}
 }
