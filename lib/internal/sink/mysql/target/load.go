@@ -17,6 +17,25 @@ import (
 // It runs only between the load's own statements, and so may use the same connection.
 type Source = iter.Seq2[[]byte, error]
 
+// eachRow calls visit with every row, parsed and as its line. Both are borrowed.
+func (t *Target) eachRow(rows Source, visit func(row *Row, line []byte) error) error {
+	row := t.NewRow()
+	for chunk, err := range rows {
+		if err != nil {
+			return err
+		}
+		for line := range bytes.Lines(chunk) {
+			if err := row.Parse(line); err != nil {
+				return err
+			}
+			if err := visit(row, line); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // ErrNeedsInserts means that LOAD DATA did not take every row as given. It only warns where INSERT
 // would fail, so the transaction must be rolled back and repeated with LocalInfile off to learn why.
 var ErrNeedsInserts = errors.New("LOAD DATA did not store every row as given")
@@ -125,21 +144,14 @@ func (t *Target) Clear(ctx context.Context, conn *server.Conn, rows Source) erro
 		return t.fail(err)
 	}
 	d := deleter{target: t, conn: conn, seen: map[string]bool{}}
-	row, m := t.NewRow(), t.newMatcher(t.overwriteBy)
+	m := t.newMatcher(t.overwriteBy)
 	var match []byte
-	for chunk, err := range rows {
-		if err != nil {
-			return err
-		}
-		for line := range bytes.Lines(chunk) {
-			if err := row.Parse(line); err != nil {
-				return err
-			}
-			match = m.append(match[:0], row.Fields)
-			if err := d.add(ctx, match); err != nil {
-				return err
-			}
-		}
+	err := t.eachRow(rows, func(row *Row, _ []byte) error {
+		match = m.append(match[:0], row.Fields)
+		return d.add(ctx, match)
+	})
+	if err != nil {
+		return err
 	}
 	return d.flush(ctx)
 }

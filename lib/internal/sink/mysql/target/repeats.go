@@ -60,27 +60,18 @@ func (t *Target) checkRepeatsIn(ctx context.Context, key schema.Key, rows Source
 }
 
 func (t *Target) addByKey(w *shuffle.Writer, fields []int, rows Source) error {
-	row := t.NewRow()
 	var key []byte
-	for chunk, err := range rows {
-		if err != nil {
-			return err
+	return t.eachRow(rows, func(row *Row, line []byte) error {
+		if row.hasNull(fields) {
+			return nil
 		}
-		for line := range bytes.Lines(chunk) {
-			if err := row.Parse(line); err != nil {
-				return err
-			}
-			if row.hasNull(fields) {
-				continue
-			}
-			key = key[:0]
-			for _, i := range fields {
-				key = append(t.fields[i].appendCanonical(key, row.Fields[i]), '\t')
-			}
-			w.Add(key, line)
+		key = key[:0]
+		for _, i := range fields {
+			key = append(t.fields[i].appendCanonical(key, row.Fields[i]), '\t')
 		}
-	}
-	return nil
+		w.Add(key, line)
+		return nil
+	})
 }
 
 // appendCanonical gives one spelling to the numbers, and to the times, that a column holds as one value.
