@@ -40,12 +40,6 @@ type input struct {
 	routes  []route
 }
 
-// A route takes the records that meet a condition to a stream.
-type route struct {
-	where   expr.Condition // nil means all
-	recipes []recipe
-}
-
 var inputKeys = []string{
 	"name", "files", "columns", "key", "delimiter", "quote", "null", "header", "encoding", "trim",
 	"decimal_mark", "pattern", "unmatched", "time_format", "timezone", "year",
@@ -168,6 +162,7 @@ func (in *input) readPattern() {
 
 // addRoute sends the input's records to a stream, if they meet where, which may be nil.
 func (in *input) addRoute(out *output, where *expr.Node, recipes ...recipe) error {
+	var reads []int
 	condition, err := expr.Compile(where, func(n *expr.Node) (expr.Operand, error) {
 		t, err := newTerm(n, in)
 		if err != nil {
@@ -176,8 +171,12 @@ func (in *input) addRoute(out *output, where *expr.Node, recipes ...recipe) erro
 		if len(t.columns) > 1 {
 			return expr.Operand{}, errors.New("each() is for group_by and select; here, write a condition on each column")
 		}
-		return expr.Operand{Slot: in.use(t.columns[0], t.Period), Type: t.Type, Stamp: t.Period != record.Instant}, nil
+		slot := in.use(t.columns[0], t.Period)
+		if !slices.Contains(reads, slot) {
+			reads = append(reads, slot)
+		}
+		return expr.Operand{Slot: slot, Type: t.Type, Stamp: t.Period != record.Instant}, nil
 	})
-	in.routes = append(in.routes, route{condition, recipes})
+	in.routes = append(in.routes, route{where: condition, reads: reads, recipes: recipes})
 	return out.table.At("where").Wrap(err)
 }

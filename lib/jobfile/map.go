@@ -13,14 +13,13 @@ type mapTask struct {
 	mapper *mr.Mapper
 	reader recordReader
 	routes []route
-	slots  int
-	alone  []record.Value // for a line that is read alone
+	values []record.Value // one record's, for each slot
 
-	// The records being sent are rows of a block or, if that is nil, the reader's last as row 0.
 	block  *record.Block
-	values []record.Value // for each row, one for each slot
-	chosen []int
+	chosen []int // rows that a route takes
+	whole  []int // those of them with no NULL
 	used   []bool
+	column column
 
 	selected int   // rows sent by selections
 	batch    int64 // their current key
@@ -36,26 +35,29 @@ func (p *plan) taskOf(m *mr.Mapper) (*mapTask, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &mapTask{mapper: m, reader: reader, routes: in.routes, slots: in.slots, alone: make([]record.Value, in.slots)}
+	t := &mapTask{mapper: m, reader: reader, routes: in.routes, values: make([]record.Value, in.slots)}
 	m.State = t
 	return t, nil
 }
-
-var firstRow = []int{0}
 
 func (p *plan) mapLine(m *mr.Mapper, line []byte) error {
 	t, err := p.taskOf(m)
 	if err != nil {
 		return err
 	}
-	if err := t.reader.Parse(line, t.alone); err != nil {
+	if err := t.reader.Parse(line, t.values); err != nil {
 		return verdict(m, err)
 	}
-	t.block, t.values = nil, t.alone
-	if t.send(firstRow, 1) == 0 {
-		return mr.Filtered
+	err = mr.Filtered
+	for i := range t.routes {
+		if r := &t.routes[i]; r.takes(t.values) {
+			for _, steps := range r.recipes {
+				t.emit(steps, t.reader.Line())
+			}
+			err = nil
+		}
 	}
-	return nil
+	return err
 }
 
 func (p *plan) mapBlock(m *mr.Mapper, lines []byte) (err error) {
@@ -63,7 +65,7 @@ func (p *plan) mapBlock(m *mr.Mapper, lines []byte) (err error) {
 		if t, started := m.State.(*mapTask); started {
 			if parser, ok := t.reader.(*record.Parser); ok {
 				var block *record.Block
-				block, lines = parser.ParseBlock(lines, t.slots)
+				block, lines = parser.ParseBlock(lines, len(t.values))
 				err = t.sendBlock(block)
 				continue
 			}
@@ -77,8 +79,8 @@ func (p *plan) mapBlock(m *mr.Mapper, lines []byte) (err error) {
 // sendBlock sends the plain rows together, and then gives each odd line its turn and its place.
 func (t *mapTask) sendBlock(block *record.Block) error {
 	plain := block.Plain()
-	t.block, t.values = block, block.Values()
-	filtered := len(plain) - t.send(plain, block.Len())
+	t.block = block
+	filtered := len(plain) - t.send(plain)
 	for row := 0; row < block.Len(); row++ {
 		stretch := len(plain)
 		if stretch < block.Len()-row {
@@ -99,35 +101,24 @@ func (t *mapTask) sendBlock(block *record.Block) error {
 	return nil
 }
 
-// send offers some of the first size rows to every route, and returns how many any had a use for.
-func (t *mapTask) send(rows []int, size int) (used int) {
-	t.used = append(t.used[:0], make([]bool, size)...)
-	for _, r := range t.routes {
-		if r.where == nil {
-			t.run(r.recipes, rows)
-			used = len(rows)
-			continue
+// send offers some rows of the block to every route, and returns how many any had a use for.
+func (t *mapTask) send(rows []int) (used int) {
+	t.used = append(t.used[:0], make([]bool, t.block.Len())...)
+	for i := range t.routes {
+		chosen := t.choose(&t.routes[i], rows)
+		for _, steps := range t.routes[i].recipes {
+			t.run(steps, chosen)
 		}
-		t.chosen = t.chosen[:0]
-		for _, row := range rows {
-			if r.where(t.values[row*t.slots:]) {
-				t.chosen = append(t.chosen, row)
-				if !t.used[row] && used < len(rows) {
-					t.used[row], used = true, used+1
-				}
+		if len(chosen) == len(rows) {
+			used = len(rows)
+		}
+		for j := 0; j < len(chosen) && used < len(rows); j++ {
+			if !t.used[chosen[j]] {
+				t.used[chosen[j]], used = true, used+1
 			}
 		}
-		t.run(r.recipes, t.chosen)
 	}
 	return used
-}
-
-// line returns a record as keys_in passes it on.
-func (t *mapTask) line(row int) []byte {
-	if t.block == nil {
-		return t.reader.Line()
-	}
-	return t.block.Line(row)
 }
 
 // verdict puts what a reader says of a line in the engine's terms.

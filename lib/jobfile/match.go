@@ -161,22 +161,9 @@ func (m *match) addRoute(in *input, where *expr.Node) error {
 	alone := make([]bool, m.width())
 	alone[in.number] = true
 	if !slices.ContainsFunc(m.outputs, func(o *matchOutput) bool { return o.wants(alone) }) {
-		in.routes[len(in.routes)-1].require(key)
+		in.routes[len(in.routes)-1].required = key
 	}
 	return nil
-}
-
-// require narrows a route to the records that have no NULL in these fields.
-func (r *route) require(fields []field) {
-	where := r.where
-	r.where = func(values []record.Value) bool {
-		for _, f := range fields {
-			if values[f.slot].Null {
-				return false
-			}
-		}
-		return where == nil || where(values)
-	}
 }
 
 func (*match) combine(_, _ *mr.Fields) bool { return false }

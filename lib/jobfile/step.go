@@ -36,6 +36,8 @@ const (
 	sortLine
 )
 
+func (op stepOp) readsSlot() bool { return op <= valuePresence }
+
 // A field is a term bound to one slot of one input.
 type field struct {
 	slot   int
@@ -70,25 +72,13 @@ func (l streamLabel) recipe(parts ...[]step) (steps recipe) {
 	return steps
 }
 
-// run follows the recipes for each of some rows of the task's values.
-func (t *mapTask) run(recipes []recipe, rows []int) {
-	for _, steps := range recipes {
-		for _, row := range rows {
-			t.emit(steps, row)
-		}
-	}
-}
-
-func (t *mapTask) emit(steps recipe, row int) {
-	pair, values := t.mapper.Pair(), t.values[row*t.slots:]
+// emit makes the pair of the record that is in the task's values.
+func (t *mapTask) emit(steps recipe, line []byte) {
+	pair, values := t.mapper.Pair(), t.values
 	for i := range steps {
 		s := &steps[i]
-		if s.op == valueConstant { // a count, which most pairs have
-			pair.Int(s.number)
-			continue
-		}
-		if s.op > valuePresence {
-			t.addOther(pair, s, row)
+		if !s.op.readsSlot() {
+			t.addOther(pair, s, line)
 			continue
 		}
 		switch v := &values[s.slot]; {
@@ -114,16 +104,18 @@ func (t *mapTask) emit(steps recipe, row int) {
 }
 
 // addOther takes a step that reads no slot.
-func (t *mapTask) addOther(pair *mr.Pair, s *step, row int) {
+func (t *mapTask) addOther(pair *mr.Pair, s *step, line []byte) {
 	switch s.op {
 	case keyConstant:
 		pair.KeyInt(s.number)
 	case sortConstant:
 		pair.SortInt(s.number)
+	case valueConstant:
+		pair.Int(s.number)
 	case keySpread:
-		pair.KeyInt(t.spread(row))
+		pair.KeyInt(t.spread(line))
 	default:
-		pair.Sort(t.line(row))
+		pair.Sort(line)
 	}
 }
 

@@ -25,20 +25,22 @@ type Mapper struct {
 
 	task  *task.Map
 	pair  Pair
+	pairs Pairs
 	clock record.Clock
 	err   error
 }
 
 func (j *Job) newMapper(t *task.Map) task.Mapper {
 	m := &Mapper{task: t, Task: Task{t.Properties, &t.Counters}}
-	m.pair = Pair{mapper: m, out: t.Out, admit: t.Admit}
+	m.pair = Pair{mapper: m, out: t.Out, gate: t.Gate}
+	m.pairs = Pairs{mapper: m, batch: &t.Out.Batch}
 	mapLine := j.Map
 	steps := task.Mapper{
 		Setup:   func() error { return m.verdict(optional(j.SetupMap, m)) },
 		Cleanup: func() error { return m.verdict(optional(j.CleanupMap, m)) },
 		Map: func(line []byte) error {
 			err := mapLine(m, line)
-			if m.err == nil && m.pair.open == 0 {
+			if m.err == nil && m.pair.open == 0 && !m.pairs.open {
 				return err
 			}
 			return m.verdict(err)
@@ -64,10 +66,10 @@ var errPairNotEmitted = errors.New("a pair was started but never emitted")
 func (m *Mapper) verdict(err error) error {
 	if m.err != nil {
 		err = m.err
-	} else if m.pair.open != 0 && err == nil {
+	} else if (m.pair.open != 0 || m.pairs.open) && err == nil {
 		err = errPairNotEmitted
 	}
-	m.err = nil
+	m.err, m.pairs.open = nil, false
 	m.pair.reset()
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/switchyard/switchyard/lib/internal/combine"
+	"github.com/switchyard/switchyard/lib/internal/task"
 	"github.com/switchyard/switchyard/lib/internal/tuple"
 )
 
@@ -19,7 +20,7 @@ type Pair struct {
 	sorted bool
 	mapper *Mapper
 	out    *combine.Table
-	admit  func(key []byte) bool
+	gate   *task.Gate
 }
 
 var errPairMisused = errors.New("a pair takes its key fields before its sort fields, and one Emit before the next starts")
@@ -96,7 +97,7 @@ func (p *Pair) Emit() {
 	if p.open != 1 {
 		p.mapper.fail(errPairMisused)
 	}
-	if p.mapper.err == nil && (p.admit == nil || p.admit(p.builder.Key)) {
+	if p.mapper.err == nil && (p.gate == nil || p.gate.Admits(p.builder.Key)) {
 		p.out.Add(&p.builder)
 	}
 	p.reset()

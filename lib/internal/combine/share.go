@@ -21,12 +21,12 @@ func Absorb(tables []*Table, share int) {
 		}
 		from, to := other.slots*share/shares, other.slots*(share+1)/shares
 		t.each(other.memory[from*t.size():], to-from, func(next slot) {
-			header := next.load(t.keyRoom)
-			if uint64(uint32(header))*uint64(shares)>>32 != uint64(share) {
+			header := next.Load(t.keyRoom)
+			if home(header, shares) != share {
 				return
 			}
-			if total := t.find(next); total.load(t.keyRoom) != 0 && t.merge(total, next) {
-				next.store(t.keyRoom, header|absorbed)
+			if total := t.find(next); total.Load(t.keyRoom) != 0 && t.merge(total, next) {
+				next.Store(t.keyRoom, header|absorbed)
 			}
 		})
 	}

@@ -23,9 +23,11 @@ const (
 	maxSize = 256 << 20
 )
 
+func (t *Table) passesAll() bool { return t.rest > 0 || t.Fold == nil && !t.Sums }
+
 // addMisfit takes a pair that has no room in a slot, or comes while the table stands aside.
 func (t *Table) addMisfit(p *tuple.Builder) {
-	if t.rest > 0 || t.Fold == nil && !t.Sums {
+	if t.passesAll() {
 		t.rest--
 		t.Pass(p)
 		return

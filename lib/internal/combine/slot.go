@@ -1,12 +1,11 @@
 package combine
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
-	"unsafe"
 
+	"github.com/switchyard/switchyard/lib/internal/swar"
 	"github.com/switchyard/switchyard/lib/internal/tuple"
 )
 
@@ -26,7 +25,9 @@ const (
 	inUse      = 1 << 48
 	// absorbed marks a pair that another table now holds.
 	absorbed = 2 << 48
-	maxRoom  = 248 // the lengths are one byte each
+	// notAllNumbers marks a value that cannot be summed.
+	notAllNumbers = 4 << 48
+	maxRoom       = 248 // the lengths are one byte each
 )
 
 func (l layout) size() int { return l.keyRoom + headerSize + l.valueRoom }
@@ -40,40 +41,25 @@ func (l layout) holding(p *tuple.Builder) (layout, bool) {
 
 func valueSize(p *tuple.Builder) int { return 8*len(p.Numbers) + len(p.Tagged) }
 
-// A slot points into a table or a batch. Every pair passes through the loops
-// that use it, so they do without bounds checks: a layout keeps them inside.
-type slot struct{ start unsafe.Pointer }
+// A slot points into a table or a batch. A layout keeps it inside.
+type slot = swar.Place
 
-func firstSlot(b []byte) slot { return slot{unsafe.Pointer(unsafe.SliceData(b))} }
-
-func (s slot) plus(n int) slot { return slot{unsafe.Add(s.start, n)} }
-
-func (s slot) load(at int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(s.start, at))[:])
-}
-
-func (s slot) store(at int, word uint64) {
-	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(s.start, at))[:], word)
-}
-
-func (s slot) bytes(at, n int) []byte { return unsafe.Slice((*byte)(unsafe.Add(s.start, at)), n) }
-
-func (l layout) key(s slot) []byte { return s.bytes(0, int(uint8(s.load(l.keyRoom)>>32))) }
+func (l layout) key(s slot) []byte { return s.Bytes(0, int(uint8(s.Load(l.keyRoom)>>32))) }
 
 func (l layout) value(s slot) []byte {
-	return s.bytes(l.keyRoom+headerSize-1, 1+int(uint8(s.load(l.keyRoom)>>40)))
+	return s.Bytes(l.keyRoom+headerSize-1, 1+int(uint8(s.Load(l.keyRoom)>>40)))
 }
 
 func (l layout) copy(to, from slot) {
 	for at := 0; at < l.size(); at += 8 {
-		to.store(at, from.load(at))
+		to.Store(at, from.Load(at))
 	}
 }
 
 func (l layout) sameKey(a, b slot) bool {
 	var differs uint64
 	for at := 0; at < l.keyRoom; at += 8 {
-		differs |= a.load(at) ^ b.load(at)
+		differs |= a.Load(at) ^ b.Load(at)
 	}
 	return differs == 0
 }
@@ -82,6 +68,27 @@ var seed = rand.Uint64() //nolint:gosec // only spreads keys
 
 // keyMask, read from maxRoom-n, has n bytes of ones and then zeros.
 var keyMask = [2 * maxRoom]byte(append(slices.Repeat([]byte{0xff}, maxRoom), make([]byte, maxRoom)...))
+
+// copyKey fills a slot up to the end of its header, of which rest is the value's part.
+// It reads the whole room.
+func copyKey(to slot, key swar.Place, size, room int, rest uint64) {
+	hash, mask := seed, swar.Start(keyMask[:]).Plus(maxRoom-size)
+	for i := 0; i < room; i += 8 {
+		word := key.Load(i) & mask.Load(i)
+		to.Store(i, word)
+		hash = mix(hash, word)
+	}
+	to.Store(room, uint64(uint32(hash))|uint64(size)<<32|rest)
+}
+
+// valueHeader returns the value's part of a header.
+func valueHeader(size, numbers int) uint64 {
+	rest := uint64(size)<<40 | inUse | uint64(numbers)<<56
+	if size != 8*numbers {
+		rest |= notAllNumbers
+	}
+	return rest
+}
 
 func mix(hash, word uint64) uint64 {
 	high, low := bits.Mul64(hash^word, 0x9e3779b97f4a7c15)

@@ -9,6 +9,7 @@ package combine
 import (
 	"github.com/switchyard/switchyard/lib/internal/offheap"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
+	"github.com/switchyard/switchyard/lib/internal/swar"
 	"github.com/switchyard/switchyard/lib/internal/tuple"
 )
 
@@ -20,6 +21,8 @@ type Table struct {
 	// Sums, in place of Fold, adds up the values that are all numbers. With
 	// neither, every pair passes straight through.
 	Sums bool
+	// Batch is room for making the pairs for AddBatch, which outlasts a task.
+	Batch tuple.Batch
 
 	shuffle *shuffle.Shuffle
 	out     *shuffle.Writer
@@ -32,6 +35,7 @@ type Table struct {
 
 	batch   []byte
 	probes  [batchSize]probe
+	found   [batchSize]probe
 	batched int
 	touched uint64 // keeps the loads that warm the cache from being optimized away
 
@@ -55,25 +59,21 @@ func (t *Table) Add(p *tuple.Builder) {
 		t.addMisfit(p)
 		return
 	}
-	slotSize := t.size()
-	at := t.batched * slotSize
-	s, key, mask := firstSlot(t.batch).plus(at), firstSlot(p.Key), firstSlot(keyMask[:]).plus(maxRoom-keySize)
-	hash := seed
-	for i := 0; i < keyRoom; i += 8 {
-		word := key.load(i) & mask.load(i)
-		s.store(i, word)
-		hash = mix(hash, word)
-	}
-	t.probes[t.batched&(batchSize-1)] = probe{uint32(at), uint32(t.home(hash) * slotSize)}
-	s = s.plus(keyRoom)
-	s.store(0, uint64(uint32(hash))|uint64(keySize|size<<8|len(p.Numbers)<<24)<<32|inUse)
+	s := swar.Start(t.batch).Plus(t.batched * t.size())
+	copyKey(s, swar.Start(p.Key), keySize, keyRoom, valueHeader(size, len(p.Numbers)))
+	s = s.Plus(keyRoom)
 	for i, n := range p.Numbers {
-		s.store(headerSize+8*i, uint64(n))
+		s.Store(headerSize+8*i, uint64(n))
 	}
 	if len(p.Tagged) > 0 {
-		copy(s.bytes(headerSize+8*len(p.Numbers), len(p.Tagged)), p.Tagged)
+		copy(s.Bytes(headerSize+8*len(p.Numbers), len(p.Tagged)), p.Tagged)
 	}
-	if t.batched++; t.batched == batchSize {
+	t.waiting(1)
+}
+
+// waiting counts pairs into the batch, and looks them up when it is full.
+func (t *Table) waiting(more int) {
+	if t.batched += more; t.batched == batchSize {
 		t.foldBatch()
 		t.makeRoom()
 	}

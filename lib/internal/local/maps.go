@@ -86,7 +86,7 @@ func (p *mapPhase) fail(piece int64, err error) {
 func (p *mapPhase) runTask(ctx context.Context, i int64, out *combine.Table) error {
 	m := &task.Map{Job: p.Job, Properties: p.Properties, Out: out, Rejected: &p.rejected}
 	if p.sieve != nil {
-		m.Admit = p.sieve.For(p.pieces[i].input)
+		m.Gate = p.sieve.For(p.pieces[i].input)
 	}
 	if err := p.attempt(ctx, i, m); err != nil {
 		return err

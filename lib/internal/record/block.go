@@ -2,7 +2,10 @@ package record
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // A Block is some consecutive lines, read a column at a time.
@@ -13,16 +16,19 @@ import (
 type Block struct {
 	lines []byte
 	index
-	rows   []row
-	values []Value // for each row, one for each slot
-	slots  int
-	plain  []int
+	rows       []row
+	vectors    []Vector // for each slot
+	hasOdd     bool
+	plain, all []int
 	// unescaped holds the texts that had doubled quotes.
 	unescaped []byte
+	padded    []byte // a copy of lines that had no overhang
+	lengths   int    // of all lines, ORed together
 }
 
 type row struct {
-	first uint32 // its first field, in starts
+	start uint32 // in the lines
+	first uint16 // its first field, in the index
 	odd   bool
 }
 
@@ -30,7 +36,10 @@ const (
 	// blockSize keeps a Block's values in the nearest caches.
 	blockSize = 8 << 10
 	// longestBlock bounds the index. A line that passes it is odd.
-	longestBlock = 256 << 10
+	longestBlock = 63 << 10
+	longLine     = 1 << 10
+	// overhang is how far past the lines a loop may load.
+	overhang = stride
 )
 
 // Len returns the number of lines.
@@ -38,28 +47,37 @@ func (b *Block) Len() int { return len(b.rows) - 1 }
 
 // Plain returns the numbers of the lines that are not odd, in order.
 func (b *Block) Plain() []int {
-	plain := b.plain[:0]
+	if !b.hasOdd {
+		for len(b.all) < b.Len() {
+			b.all = append(b.all, len(b.all))
+		}
+		return b.all[:b.Len()]
+	}
+	b.plain = b.plain[:0]
 	for i, r := range b.rows[:b.Len()] {
 		if !r.odd {
-			plain = append(plain, i)
+			b.plain = append(b.plain, i)
 		}
 	}
-	b.plain = plain
-	return plain
+	return b.plain
 }
 
-// Values returns, for each line in turn, a value for each slot. An odd line's mean nothing.
-func (b *Block) Values() []Value { return b.values }
+func (b *Block) markOdd(i int) { b.rows[i].odd, b.hasOdd = true, true }
+
+// Vectors returns the column in each slot, if any line is not odd.
+func (b *Block) Vectors() []Vector { return b.vectors }
+
+// HasLongLine reports whether a line that is not odd may have a kilobyte or more.
+func (b *Block) HasLongLine() bool { return b.lengths >= longLine }
 
 // Line returns a line without its end.
 func (b *Block) Line(i int) []byte {
-	end := b.starts[b.rows[i+1].first] - 1
-	return b.lines[b.starts[b.rows[i].first]:end:end]
+	end := b.rows[i+1].start - 1
+	return b.lines[b.rows[i].start:end:end]
 }
 
 func (b *Block) field(r row, i int) []byte {
-	starts := b.starts[int(r.first)+i : int(r.first)+i+2]
-	return b.lines[starts[0] : starts[1]-1]
+	return b.lines[b.start(int(r.first)+i) : b.start(int(r.first)+i+1)-1]
 }
 
 // ParseBlock reads the first few of some whole lines, and returns the rest.
@@ -70,13 +88,12 @@ func (p *Parser) ParseBlock(lines []byte, slots int) (b *Block, rest []byte) {
 		end = 0 // the lines down to the header go one by one
 	}
 	end += bytes.IndexByte(lines[end:], '\n') + 1
-	b.lines, b.slots, b.unescaped = lines[:end], slots, b.unescaped[:0]
+	b.lines, b.unescaped = lines[:end], b.unescaped[:0]
+	b.vectors = slices.Grow(b.vectors[:0], slots)[:slots]
 	if p.readsBlocks() && end <= longestBlock && p.findFields(b) {
-		b.makeValues()
 		p.convertColumns(b)
 	} else {
 		b.findOddLines()
-		b.makeValues()
 	}
 	return b, lines[end:]
 }
@@ -86,47 +103,56 @@ func (p *Parser) readsBlocks() bool {
 		len(p.delimiter) == 1 && p.delimiter[0] != 0 && p.delimiter[0] < utf8.RuneSelf && p.format.Quote < utf8.RuneSelf
 }
 
-func (b *Block) makeValues() {
-	if n := b.Len() * b.slots; n > len(b.values) {
-		b.values = make([]Value, n+n/4)
-	}
-}
-
 // findOddLines gives up on the fields, and finds only the lines.
 func (b *Block) findOddLines() {
-	b.starts, b.rows = append(b.starts[:0], 0), append(b.rows[:0], row{0, true})
+	b.rows, b.hasOdd = append(b.rows[:0], row{odd: true}), true
 	for at := 0; at < len(b.lines); {
 		at += bytes.IndexByte(b.lines[at:], '\n') + 1
-		b.starts, b.rows = append(b.starts, uint32(at)), append(b.rows, row{uint32(len(b.starts)), true})
+		b.rows = append(b.rows, row{start: uint32(at), odd: true})
 	}
 }
 
 func (p *Parser) findFields(b *Block) bool {
+	if cap(b.lines) < len(b.lines)+overhang {
+		b.padded = append(slices.Grow(b.padded[:0], len(b.lines)+overhang), b.lines...)
+		b.lines = b.padded
+	}
 	if !b.build(b.lines, p.delimiter[0], p.format.Quote) || !b.ascii && p.converter.decoder != nil {
 		return false
 	}
 	// Stepping over the usual number of fields misses the end of a shorter
 	// line, and either step misses one inside quotes.
 	count := bytes.Count(b.lines, []byte{'\n'})
-	return p.findRows(b, p.usual) == count || p.findRows(b, 1) == count
+	b.rows = slices.Grow(b.rows[:0], count+1)[:count+1]
+	return p.findRows(b, p.usual) || p.findRows(b, 1)
 }
 
-func (p *Parser) findRows(b *Block, step int) (count int) {
-	lines, starts, rows, last := b.lines, b.starts, b.rows[:0], len(b.starts)-1
-	doubtful := &p.doubtfulStart
-	for first := 0; first < last; {
-		end := min(first+step, last)
-		for lines[starts[end]-1] != '\n' {
+// findRows reports whether it found a line for each row.
+func (p *Parser) findRows(b *Block, step int) bool {
+	lines, starts, rows := swar.Start(b.lines), swar.Start(b.starts), b.rows[:b.Len()]
+	first, start := 0, 0
+	b.hasOdd, b.lengths = false, 0
+	for i := range rows {
+		if first == b.fields {
+			return false
+		}
+		end := min(first+step, b.fields)
+		for lines.Byte(int(uint16(starts.Load(2*end)))-1) != '\n' {
 			end++
 		}
-		odd := end-first != p.usual && (end-first < p.usual || !p.open || end-first > MaxFields)
-		if c := lines[starts[first]]; doubtful[c] {
-			odd = odd || c != p.format.Quote || doubtful[lines[starts[first]+1]]
+		rows[i] = row{start: uint32(start), first: uint16(first)}
+		if n := end - first; n != p.usual && (n < p.usual || !p.open || n > MaxFields) {
+			b.markOdd(i)
 		}
-		rows, first = append(rows, row{uint32(first), odd}), end
+		if c := lines.Byte(start); p.doubtfulStart[c] && (c != p.format.Quote || p.doubtfulStart[lines.Byte(start+1)]) {
+			b.markOdd(i)
+		}
+		next := int(uint16(starts.Load(2 * end)))
+		b.lengths |= next - start
+		first, start = end, next
 	}
-	b.rows = append(rows, row{first: uint32(last)})
-	return len(rows)
+	b.rows[len(rows)] = row{start: uint32(start), first: uint16(first)}
+	return true
 }
 
 // prepareBlocks marks the bytes that call for a closer look.

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 var usualTimes = map[string]any{
@@ -108,7 +110,7 @@ func FuzzTime(f *testing.F) {
 		var clock Clock
 		usual := clock.SetFormat(format, 0) != nil
 		stamp, err := clock.Parse([]byte(text), false)
-		if plain, ok := plainStamp([]byte(text)); ok && usual {
+		if plain := plainStamp(swar.Start(append([]byte(text), make([]byte, plainStampSize)...))); plain != 0 && len(text) == plainStampSize && usual {
 			require.NoError(t, err)
 			require.Equal(t, stamp, plain)
 		}

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/transform"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // These complete a sentence that starts with the value.
@@ -138,8 +140,11 @@ func (c *Converter) convert(col *Column, f *Field, v *Value) (err error) {
 		v.Text = f.Text
 		return c.checkText(f.Text)
 	case Time:
-		stamp, ok := plainStamp(f.Text)
-		if !ok || c.format.Clock.layout != "" {
+		var stamp Stamp
+		if len(f.Text) == plainStampSize && c.format.Clock.layout == "" {
+			stamp = plainStamp(swar.Start(f.Text))
+		}
+		if stamp == 0 {
 			stamp, err = c.format.Clock.Parse(f.Text, col.Coarse)
 		}
 		v.Int = int64(stamp)

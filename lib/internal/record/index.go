@@ -5,92 +5,105 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 const (
 	lowBits  = 0x0101010101010101
 	highBits = 0x8080808080808080
 
-	// stride is how many bytes one bit mask covers.
+	// stride is how many bytes one word of a mask covers.
 	stride = 64
 )
 
-// An index says where the fields of some whole lines are. It is made 64 bytes
-// at a time, as masks with a bit for each byte, so no branch depends on a byte.
+// An index says where the fields of some whole lines are. It is made from masks
+// with a bit for each byte, so no branch depends on a byte.
 type index struct {
-	// starts holds the offset of each field, and then the length of the lines.
-	starts []uint32
+	// starts holds two bytes for each field, its offset, and then the length of the lines.
+	starts []byte
+	fields int
 	ascii  bool
 	quoted bool
+
+	ends, quotes []byte
 }
 
-// build indexes lines. It fails unless every quote opens a field, closes one,
-// or is doubled inside one. A quote of 0 means that there is none.
+// start returns the offset of a field or, for the one after the last, the length of the lines.
+func (x *index) start(field int) int { return int(binary.LittleEndian.Uint16(x.starts[2*field:])) }
+
+// build indexes lines, which have an overhang. It fails unless every quote opens a
+// field, closes one, or is doubled inside one. A quote of 0 means that there is none.
 func (x *index) build(lines []byte, delimiter, quote byte) bool {
-	x.quoted = quote != 0 && bytes.IndexByte(lines, quote) >= 0
-	starts := append(slices.Grow(x.starts[:0], len(lines)+stride), 0)
-	quotes := quoting{afterEnd: 1}
-	var all uint64
-	for at := 0; at < len(lines); at += stride {
-		var last [stride]byte
-		text := &last
-		if len(lines)-at >= stride {
-			text = (*[stride]byte)(lines[at:])
-		} else {
-			copy(last[:], lines[at:])
+	x.ascii = findEither(&x.ends, lines, delimiter, '\n')
+	if x.quoted = quote != 0 && bytes.IndexByte(lines, quote) >= 0; x.quoted {
+		findEither(&x.quotes, lines, quote, quote)
+		quotes := quoting{afterEnd: 1}
+		for at := 0; at < len(x.ends); at += 8 {
+			binary.LittleEndian.PutUint64(x.ends[at:], quotes.outside(swar.Load(x.ends, at), swar.Load(x.quotes, at)))
 		}
-		ends, seen := findEither(text, delimiter, '\n')
-		all |= seen
-		if x.quoted {
-			marks, _ := findEither(text, quote, quote)
-			ends = quotes.outside(ends, marks)
+		if quotes.stray|quotes.inside != 0 {
+			return false
 		}
-		starts = appendPositions(starts, ends, uint32(at))
 	}
-	x.starts, x.ascii = starts, all&highBits == 0
-	return quotes.stray == 0 && quotes.inside == 0
+	size := 2 * (len(lines) + stride)
+	x.starts = slices.Grow(x.starts[:0], size)[:size]
+	x.fields = listPositions(swar.Start(x.starts).Plus(2), x.ends)
+	return true
 }
 
-// findEither masks the bytes that are a or b, which are ASCII. It also returns all words ORed together.
-func findEither(text *[stride]byte, a, b byte) (mask, all uint64) {
-	const (
-		low7   = highBits - lowBits
-		gather = 0x0002040810204081 // moves the top bit of each byte into the top byte
-	)
-	as, bs := lowBits*uint64(a), lowBits*uint64(b)
-	others := func(word uint64) uint64 {
+// findEither masks the bytes that are a or b, which are ASCII. It reports whether
+// all the others are too, and a few that follow.
+func findEither(mask *[]byte, lines []byte, a, b byte) (ascii bool) {
+	size := (len(lines) + stride - 1) / stride * 8
+	*mask = slices.Grow((*mask)[:0], size)[:size]
+	all := maskWords(*mask, swar.Start(lines), lowBits*uint64(a), lowBits*uint64(b), highBits-lowBits, gather)
+	binary.LittleEndian.PutUint64((*mask)[size-8:], swar.Load(*mask, size-8)&(^uint64(0)>>(8*size-len(lines))))
+	return all&highBits == 0
+}
+
+// gather, as a factor, moves the top bit of each byte into the top byte.
+const gather = 0x0002040810204081
+
+// maskWords returns all the words ORed together. Its constants come as arguments,
+// because the compiler would load them anew for each use.
+//
+//go:noinline
+func maskWords(mask []byte, text swar.Place, as, bs, low7, gather uint64) (all uint64) {
+	matches := func(word uint64) byte {
 		all |= word
 		low := word & low7
-		return ((low^as+low7)&(low^bs+low7) | word) & highBits * gather >> 56
+		return byte(^((low^as+low7)&(low^bs+low7) | word | low7) * gather >> 56)
 	}
-	mask = others(binary.LittleEndian.Uint64(text[56:]))
-	mask = mask<<8 | others(binary.LittleEndian.Uint64(text[48:]))
-	mask = mask<<8 | others(binary.LittleEndian.Uint64(text[40:]))
-	mask = mask<<8 | others(binary.LittleEndian.Uint64(text[32:]))
-	mask = mask<<8 | others(binary.LittleEndian.Uint64(text[24:]))
-	mask = mask<<8 | others(binary.LittleEndian.Uint64(text[16:]))
-	mask = mask<<8 | others(binary.LittleEndian.Uint64(text[8:]))
-	mask = mask<<8 | others(binary.LittleEndian.Uint64(text[0:]))
-	return ^mask, all
+	for at := 0; at < len(mask); at += 4 {
+		four := (*[4]byte)(swar.Start(mask).Bytes(at, 4))
+		four[0] = matches(text.Load(8 * at))
+		four[1] = matches(text.Load(8*at + 8))
+		four[2] = matches(text.Load(8*at + 16))
+		four[3] = matches(text.Load(8*at + 24))
+	}
+	return all
 }
 
-// appendPositions appends base plus the position after each bit. It writes four at
-// a time, past the end if need be, so the capacity must be there.
-func appendPositions(dst []uint32, mask uint64, base uint32) []uint32 {
-	end := len(dst) + bits.OnesCount64(mask)
-	for at := len(dst); mask != 0; at += 4 {
-		next := dst[at : at+4]
-		next[0], mask = base+throughFirst(mask), mask&(mask-1)
-		next[1], mask = base+throughFirst(mask), mask&(mask-1)
-		next[2], mask = base+throughFirst(mask), mask&(mask-1)
-		next[3], mask = base+throughFirst(mask), mask&(mask-1)
+// listPositions writes the position after each bit, and returns how many there are.
+// It writes four at a time, so it may scribble on three more.
+func listPositions(list swar.Place, mask []byte) (count int) {
+	for at := 0; at < len(mask); at += 8 {
+		word, base, next := swar.Start(mask).Load(at), 8*at, list.Plus(2*count)
+		for count += bits.OnesCount64(word); word != 0; next = next.Plus(8) {
+			second := word & (word - 1)
+			third := second & (second - 1)
+			fourth := third & (third - 1)
+			next.Store(0, uint64(base)*0x0001_0001_0001_0001+throughFirst(word)+throughFirst(second)<<16+throughFirst(third)<<32+throughFirst(fourth)<<48)
+			word = fourth & (fourth - 1)
+		}
 	}
-	return dst[:end]
+	return count
 }
 
 // throughFirst counts a mask's bits up to and with the first that is set. The
 // instruction behind TrailingZeros is slow on many processors.
-func throughFirst(mask uint64) uint32 { return uint32(bits.OnesCount64(mask ^ (mask - 1))) }
+func throughFirst(mask uint64) uint64 { return uint64(bits.OnesCount64(mask ^ (mask - 1))) }
 
 // quoting follows quotes from one mask to the next.
 type quoting struct {

@@ -38,10 +38,12 @@ func describeLines(f *Format, file string, start int, plain bool) (results []str
 		var block *Block
 		block, rest = p.ParseBlock(rest, slots(f))
 		for i := range block.Len() {
-			values, ok := block.Values()[i*slots(f):][:slots(f)], slices.Contains(block.Plain(), i)
-			line := block.Line(i)
-			if !ok || !plain {
-				values = make([]Value, slots(f))
+			values, line := make([]Value, slots(f)), block.Line(i)
+			if plain && slices.Contains(block.Plain(), i) {
+				for slot := range values {
+					block.Vectors()[slot].Load(i, &values[slot])
+				}
+			} else {
 				if err := p.Parse(line, values); err != nil {
 					results = append(results, err.Error())
 					continue
@@ -98,11 +100,14 @@ func TestBlocksAgreeWithTheGeneralParser(t *testing.T) {
 		format := &Format{
 			Width: 3, Quote: '"', Delimiter: ",", Nulls: []string{`\N`, "1"}[:1+round%2],
 			Tolerant: round&2 != 0, KeepSpaces: round&4 != 0, Open: round&8 != 0,
-			Columns: []Column{{Name: "a"}, {Field: 2, Slot: 1, Type: Type{Kind: Kind(round / 16 % 3), Scale: round / 16 % 3 / 2}}},
+			Columns: []Column{{Name: "a"}, {Field: 2, Slot: 1, Type: Type{Kind: Kind(round / 16 % 3), Scale: round / 16 % 3 / 2 * (1 + round/48%8)}}},
 		}
 		file := "x,y,3"
 		for field := range 3 * (1 + r.IntN(6)) {
 			text := fmt.Sprint(r.IntN(1 << r.IntN(40)))[r.IntN(2):]
+			if scale := format.Columns[1].Scale; scale > 0 && r.IntN(3) > 0 {
+				text = fmt.Sprintf("%d.%0*d", r.IntN(1<<r.IntN(20)), scale-r.IntN(8)/7, r.Int64N(Pow10[scale]))
+			}
 			for r.IntN(3) == 0 {
 				piece := pieces[r.IntN(1+r.IntN(len(pieces)))]
 				text = []string{text + piece, piece + text}[r.IntN(2)]

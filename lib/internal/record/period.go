@@ -56,6 +56,14 @@ func (p Period) Of(stamp int64) int64 {
 	return n
 }
 
+// OfAll is Of for many stamps, whose place the periods may take.
+func (p Period) OfAll(periods, stamps []int64) {
+	periods = periods[:len(stamps)]
+	for i, stamp := range stamps {
+		periods[i] = p.Of(stamp)
+	}
+}
+
 // From returns the period p of n, which is a period that p follows.
 func (p Period) From(other Period, n int64) int64 {
 	if p == other {

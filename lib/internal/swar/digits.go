@@ -38,8 +38,12 @@ func LeadingDigits(word uint64) (n int64, digits int) {
 	word ^= ones * '0'
 	digits = First((word | (word + ones*0x76)) & tops)
 	// The shift drops what follows the digits, and puts zeros in front.
-	word <<= uint(64 - 8*digits)
+	return Number(word << uint(64-8*digits)), digits
+}
+
+// Number is the reverse of Digits.
+func Number(word uint64) int64 {
 	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return int64(word * (10000<<32 + 1) >> 32), digits
+	return int64(word * (10000<<32 + 1) >> 32)
 }

@@ -18,8 +18,8 @@ type Map struct {
 	Input      int // index in Job.Inputs
 	Origin     Origin
 	Out        *combine.Table
-	// Admit, if it is set, says whether a pair with this key need be sent.
-	Admit func(key []byte) bool
+	// Gate, if it is set, says which pairs need be sent.
+	Gate *Gate
 	// Rejected counts the bad records of all the tasks in this process.
 	Rejected *atomic.Int64
 

@@ -19,7 +19,8 @@ type Builder struct {
 	value []byte
 }
 
-const maxLeading = 255
+// MaxLeading is how many numbers can lead a value.
+const MaxLeading = 255
 
 // Reset empties the key and the value.
 func (b *Builder) Reset() { b.Key, b.Numbers, b.Tagged = b.Key[:0], b.Numbers[:0], b.Tagged[:0] }
@@ -32,16 +33,24 @@ func (b *Builder) KeyNull() { b.Key = append(b.Key, tagNull) }
 
 // KeyInt adds a number to the key.
 func (b *Builder) KeyInt(n int64) {
-	size := (bits.Len64(uint64(n)) + 7) >> 3
-	tag := tagZero + size
+	tag, size := keyIntHead(n)
+	room := swar.Extend(&b.Key, 1+size)
+	room[0] = tag
+	binary.BigEndian.PutUint64(room[1:], keyIntBody(n, size))
+}
+
+// keyIntHead returns the tag of a number in a key, and how many bytes follow it.
+func keyIntHead(n int64) (tag byte, size int) {
 	if n < 0 {
 		size = bits.Len64(uint64(^n))>>3 + 1
-		tag = tagZero - size
+		return byte(tagZero - size), size
 	}
-	room := swar.Extend(&b.Key, 1+size)
-	room[0] = byte(tag)
-	binary.BigEndian.PutUint64(room[1:], uint64(n)<<(uint(64-8*size)&63))
+	size = (bits.Len64(uint64(n)) + 7) >> 3
+	return byte(tagZero + size), size
 }
+
+// keyIntBody returns those bytes at the top of a word.
+func keyIntBody(n int64, size int) uint64 { return uint64(n) << (uint(64-8*size) & 63) }
 
 // KeyText adds text to the key.
 func (b *Builder) KeyText(text []byte) {
@@ -56,16 +65,15 @@ func (b *Builder) KeyText(text []byte) {
 			return
 		}
 	}
-	b.anyKeyText(text)
+	b.Key = appendKeyText(b.Key, text)
 }
 
-func (b *Builder) anyKeyText(text []byte) {
-	b.Key = append(b.Key, tagKeyText)
+func appendKeyText(key, text []byte) []byte {
+	key = append(key, tagKeyText)
 	for zero := bytes.IndexByte(text, 0); zero >= 0; zero = bytes.IndexByte(text, 0) {
-		b.Key, text = append(append(b.Key, text[:zero]...), 0, escapedZero), text[zero+1:]
+		key, text = append(append(key, text[:zero]...), 0, escapedZero), text[zero+1:]
 	}
-	b.Key = append(b.Key, text...)
-	swar.Extend(&b.Key, 1)[0] = 0
+	return append(append(key, text...), 0)
 }
 
 // ValueNull adds NULL to the value.
@@ -73,7 +81,7 @@ func (b *Builder) ValueNull() { b.Tagged = append(b.Tagged, tagNull) }
 
 // ValueInt adds a number to the value.
 func (b *Builder) ValueInt(n int64) {
-	if len(b.Tagged) == 0 && len(b.Numbers) < maxLeading {
+	if len(b.Tagged) == 0 && len(b.Numbers) < MaxLeading {
 		b.Numbers = append(b.Numbers, n)
 		return
 	}
