@@ -1,6 +1,10 @@
 package shuffle
 
-import "os"
+import (
+	"os"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
+)
 
 // A cursor reads the records of one stretch of a run.
 type cursor struct {
@@ -27,6 +31,9 @@ func (c *cursor) open(r *run, from, to int64) {
 	}
 }
 
+// bytes returns a part of the current record.
+func (c *cursor) bytes(from, to int) []byte { return swar.Start(c.window).Bytes(from, to-from) }
+
 func (c *cursor) next() bool {
 	if c.end+maxHeader > len(c.window) {
 		if c.refill(maxHeader); c.end == len(c.window) {
@@ -34,7 +41,7 @@ func (c *cursor) next() bool {
 			return false
 		}
 	}
-	key, value, end := recordAt(c.window, c.end)
+	key, value, end := recordAt(swar.Start(c.window), c.end)
 	if end > len(c.window) {
 		c.refill(end - c.end)
 		return c.next()
@@ -54,7 +61,7 @@ func (c *cursor) refill(need int) {
 	}
 	unread := c.window[c.end:]
 	if size := max(need, c.bufferSize); size > len(c.buffer) {
-		c.buffer = make([]byte, size)
+		c.buffer = make([]byte, size, size+overhang)
 	}
 	kept := copy(c.buffer, unread)
 	n := int(min(int64(len(c.buffer)-kept), c.diskTo-c.diskFrom))

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"math/bits"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // A merger interleaves cursors by key with a tree of losers. The tree holds
@@ -78,8 +80,8 @@ func (m *merger) pull(source int) player {
 	if !c.next() {
 		return player{math.MaxUint64, math.MaxUint64, uint64(source)}
 	}
-	from := c.key + m.shared
-	return player{wordAt(c.window, from, c.value), wordAt(c.window, from+8, c.value), uint64(source)}
+	window, from := swar.Start(c.window), c.key+m.shared
+	return player{wordAt(window, from, c.value), wordAt(window, from+8, c.value), uint64(source)}
 }
 
 // precedes compares two cursors in full; among equal keys the earlier run wins.

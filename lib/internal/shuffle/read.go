@@ -21,10 +21,10 @@ type Span struct {
 func (s *Span) Next() bool { return s.advance() }
 
 // Key returns the current record's key, which is valid until Next.
-func (s *Span) Key() []byte { c := s.winner; return c.window[c.key:c.value:c.value] }
+func (s *Span) Key() []byte { c := s.winner; return c.bytes(c.key, c.value) }
 
 // Value returns the current record's value, which is valid until Next.
-func (s *Span) Value() []byte { c := s.winner; return c.window[c.value:c.end:c.end] }
+func (s *Span) Value() []byte { c := s.winner; return c.bytes(c.value, c.end) }
 
 // Size returns the span's share of the shuffle's Size.
 func (s *Span) Size() int64 { return s.size }

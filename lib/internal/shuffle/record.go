@@ -2,62 +2,50 @@ package shuffle
 
 import (
 	"encoding/binary"
+	"math/bits"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
-// Buffers and runs hold records back to back:
+// Buffers and runs hold records back to back, each in one of two forms. Most
+// have a byte for each length; the others have four.
 //
-//	+------------------+--------------------+-----+-------+
-//	| uvarint len(key) | uvarint len(value) | key | value |
-//	+------------------+--------------------+-----+-------+
+//	+----------+------------+-----+-------+
+//	| len(key) | len(value) | key | value |
+//	+----------+------------+-----+-------+
+//	+------+----------+------------+-----+-------+
+//	| 0xFF | len(key) | len(value) | key | value |
+//	+------+----------+------------+-----+-------+
 const (
 	shortHeader = 2
-	maxHeader   = 2 * binary.MaxVarintLen32
+	maxHeader   = 9
+	longForm    = 0xff
+	// overhang follows the last record of any buffer, so that it can be read in whole words.
+	overhang = 16
 )
 
 func appendRecord(dst, key, value []byte) []byte {
-	if len(key)|len(value) < 0x80 {
+	if len(key) < longForm && len(value) < longForm {
 		dst = append(dst, byte(len(key)), byte(len(value)))
 	} else {
-		dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(len(key))), uint64(len(value)))
+		dst = binary.LittleEndian.AppendUint64(append(dst, longForm), uint64(len(key))|uint64(len(value))<<32)
 	}
 	return append(append(dst, key...), value...)
 }
 
 // recordAt returns where the key and the value of the record at b[at] start,
-// and where it ends.
-func recordAt(b []byte, at int) (key, value, end int) {
-	keySize, valueSize := int(b[at]), int(b[at+1])
-	key = at + shortHeader
-	if keySize|valueSize >= 0x80 {
-		keySize, key = uvarintAt(b, at)
-		valueSize, key = uvarintAt(b, key)
+// and where it ends. Its whole header must be there.
+func recordAt(b swar.Place, at int) (key, value, end int) {
+	key, value, end = at+shortHeader, int(b.Byte(at)), int(b.Byte(at+1))
+	if value == longForm {
+		sizes := b.Load(at + 1)
+		key, value, end = at+maxHeader, int(uint32(sizes)), int(sizes>>32)
 	}
-	return key, key + keySize, key + keySize + valueSize
-}
-
-func uvarintAt(b []byte, at int) (n, next int) {
-	for shift := 0; ; shift += 7 {
-		c := b[at]
-		at++
-		n |= int(c&0x7f) << shift
-		if c < 0x80 {
-			return n, at
-		}
-	}
+	return key, key + value, key + value + end
 }
 
 // wordAt returns b[from:to] as a big-endian word: its first eight bytes, or
-// all of them followed by zeros.
-func wordAt(b []byte, from, to int) uint64 {
-	if from+8 > len(b) {
-		return wordNearEnd(b, from, to)
-	}
-	kept := uint(max(to-from, 0))
-	return binary.BigEndian.Uint64(b[from:]) &^ (^uint64(0) >> (8 * kept))
-}
-
-func wordNearEnd(b []byte, from, to int) uint64 {
-	var word [8]byte
-	copy(word[:], b[min(from, to):to])
-	return binary.BigEndian.Uint64(word[:])
+// all of them followed by zeros. It reads eight bytes in any case.
+func wordAt(b swar.Place, from, to int) uint64 {
+	return bits.ReverseBytes64(b.Load(from) & (1<<uint(8*max(to-from, 0)) - 1))
 }

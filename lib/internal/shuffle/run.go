@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/switchyard/switchyard/lib/internal/offheap"
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // A run is a sequence of records in order of partition and key, held either
@@ -93,7 +94,8 @@ type runWriter struct {
 	buffer   []byte // the run's memory, or what has yet to be written to its file
 	written  int64
 	markGap  int
-	nextMark int64
+	lastMark int64
+	nextMark int64 // no record before this is marked
 	err      error
 }
 
@@ -105,8 +107,8 @@ func (s *Shuffle) newRun(writer, serial int, size int64) (*runWriter, error) {
 	w := &runWriter{run: r, shuffle: s, markGap: s.markGap}
 	s.mu.Unlock()
 	var err error
-	if s.Reserve(offheap.Size(int(size))) {
-		r.memory, err = offheap.New(int(size))
+	if s.Reserve(offheap.Size(int(size) + overhang)) {
+		r.memory, err = offheap.New(int(size) + overhang)
 		w.buffer = r.memory[:0]
 	} else {
 		r.file, r.base, err = s.spillSpace(size)
@@ -115,16 +117,47 @@ func (s *Shuffle) newRun(writer, serial int, size int64) (*runWriter, error) {
 	return w, err
 }
 
+// addAll appends the records of entries.
+func (w *runWriter) addAll(records []byte, entries []entry) {
+	for len(entries) > 0 {
+		w.add(int(entries[0].partition), records, int(entries[0].at))
+		entries = entries[1+w.addUneventful(swar.Start(records), entries[1:]):]
+	}
+}
+
+// addUneventful appends records up to the first that calls for more than a copy,
+// and returns how many.
+func (w *runWriter) addUneventful(records swar.Place, entries []entry) (n int) {
+	const longest = 256 // past this, copy is faster
+	buffer, size := swar.Start(w.buffer), len(w.buffer)
+	limit := min(int(w.nextMark-w.written), cap(w.buffer)-overhang)
+	partition, largest := uint32(len(w.bounds)-1), min(w.largest, longest)
+	for ; n < len(entries); n++ {
+		at := int(entries[n].at)
+		_, _, end := recordAt(records, at)
+		if end-at > largest || size+end-at > limit || entries[n].partition != partition {
+			break
+		}
+		buffer.Plus(size).Copy(records.Plus(at), end-at)
+		size += end - at
+	}
+	w.buffer = w.buffer[:size]
+	return n
+}
+
 // add appends the record at records[at].
 func (w *runWriter) add(partition int, records []byte, at int) {
-	key, value, end := recordAt(records, at)
+	key, value, end := recordAt(swar.Start(records), at)
 	offset := w.written + int64(len(w.buffer))
 	for len(w.bounds) <= partition {
 		w.bounds = append(w.bounds, offset)
 	}
 	// Long keys are marked less often, so that the index stays small.
-	if offset >= w.nextMark+int64(32*(value-key)) {
-		w.marks.add(offset, records[key:value])
+	if offset >= w.nextMark {
+		if offset-w.lastMark >= int64(32*(value-key)) {
+			w.marks.add(offset, records[key:value])
+			w.lastMark = offset
+		}
 		w.nextMark = offset + int64(w.markGap)
 	}
 	if len(w.buffer)+end-at > cap(w.buffer) {

@@ -3,6 +3,8 @@ package shuffle
 import (
 	"bytes"
 	"math/bits"
+
+	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
 // An entry stands for a record while a buffer is sorted.
@@ -36,14 +38,14 @@ type sorter struct {
 // sort writes out the records in order of partition and key. It needs an entry
 // and a spare one for each.
 func (s *sorter) sort(entries, spare []entry, config *Config) {
-	records, at := s.records, 0
-	s.reach = min(len(records)/len(entries), 128) - 1
+	records, at := swar.Start(s.records), 0
+	s.reach = min(len(s.records)/len(entries), 128, cap(s.records)-len(s.records)) - 1
 	for i := range entries {
 		key, value, end := recordAt(records, at)
 		e := entry{at: uint32(at)}
 		if config.Partitions > 1 {
 			// The partition sorts as if it were the seven bytes before the key.
-			e.partition = uint32(config.Partition(records[key:value], records[value:end]))
+			e.partition = uint32(config.Partition(s.records[key:value], s.records[value:end]))
 			e.prefix = uint64(e.partition)<<8 | goesOn
 		} else {
 			e.prefix = prefixAt(records, key, value)
@@ -57,8 +59,17 @@ func (s *sorter) sort(entries, spare []entry, config *Config) {
 	}
 }
 
-func prefixAt(records []byte, from, to int) uint64 {
-	return wordAt(records, from, to)&^0xff | uint64(min(to-from, goesOn))
+// prefixMasks keeps the bytes of a prefix that belong to the key, by how many are left.
+var prefixMasks = func() (masks [16]uint64) {
+	for left := range masks {
+		masks[left] = ^(^uint64(0) >> (8 * min(left, prefixBytes)))
+	}
+	return masks
+}()
+
+func prefixAt(records swar.Place, from, to int) uint64 {
+	left := min(to-from, goesOn)
+	return bits.ReverseBytes64(records.Load(from))&prefixMasks[left&15] | uint64(left)
 }
 
 // sortAndWrite divides entries until their records fit the cache. Those are
@@ -67,7 +78,7 @@ func (s *sorter) sortAndWrite(entries, spare []entry, depth int) {
 	if len(entries) <= cachedEntries {
 		s.touch(entries)
 		s.radixSort(entries, spare, depth)
-		s.write(entries)
+		s.out.addAll(s.records, entries)
 		return
 	}
 	mask, depth := s.divide(entries, spare, depth)
@@ -79,7 +90,7 @@ func (s *sorter) sortAndWrite(entries, spare []entry, depth int) {
 			next = bucketSize(entries[n:], mask)
 		}
 		if mask == 0 {
-			s.write(entries[:n])
+			s.out.addAll(s.records, entries[:n])
 		} else {
 			s.sortAndWrite(entries[:n], spare, depth)
 		}
@@ -87,19 +98,14 @@ func (s *sorter) sortAndWrite(entries, spare []entry, depth int) {
 	}
 }
 
+// touch loads the start, middle and end of records of the average size.
 func (s *sorter) touch(entries []entry) {
 	var sum byte
-	last := len(s.records) - 1
+	records, reach := swar.Start(s.records), s.reach
 	for _, e := range entries {
-		sum += s.records[e.at] + s.records[min(int(e.at)+s.reach/2, last)] + s.records[min(int(e.at)+s.reach, last)]
+		sum += records.Byte(int(e.at)) + records.Byte(int(e.at)+reach/2) + records.Byte(int(e.at)+reach)
 	}
 	s.touched += sum
-}
-
-func (s *sorter) write(entries []entry) {
-	for _, e := range entries {
-		s.out.add(int(e.partition), s.records, int(e.at))
-	}
 }
 
 func (s *sorter) radixSort(entries, spare []entry, depth int) {
@@ -142,9 +148,10 @@ func bucketSize(entries []entry, mask uint64) (n int) {
 }
 
 func (s *sorter) loadPrefixes(entries []entry, depth int) {
+	records := swar.Start(s.records)
 	for i := range entries {
-		key, value, _ := recordAt(s.records, int(entries[i].at))
-		entries[i].prefix = prefixAt(s.records, key+depth, value)
+		key, value, _ := recordAt(records, int(entries[i].at))
+		entries[i].prefix = prefixAt(records, key+depth, value)
 	}
 }
 
@@ -246,6 +253,6 @@ func (s *sorter) sortTies(entries []entry, depth int) {
 }
 
 func (s *sorter) keyFrom(e entry, depth int) []byte {
-	key, value, _ := recordAt(s.records, int(e.at))
+	key, value, _ := recordAt(swar.Start(s.records), int(e.at))
 	return s.records[key+depth : value]
 }

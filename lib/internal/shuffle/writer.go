@@ -34,7 +34,7 @@ func (w *Writer) Add(key, value []byte) {
 	size := maxHeader + len(key) + len(value)
 	if !w.fits(size) && !w.makeRoom(size) {
 		// A record too long for the buffer makes a run of its own.
-		w.writeRun(appendRecord(nil, key, value), make([]entry, 2))
+		w.writeRun(appendRecord(make([]byte, 0, size+overhang), key, value), make([]entry, 2))
 		return
 	}
 	w.records = w.records[:len(appendRecord(w.records, key, value))]

@@ -13,7 +13,7 @@ const Null = `\N`
 var escapes = [...]byte{'\t': 't', '\n': 'n', '\r': 'r', '\\': '\\'}
 
 // MayEscape masks the bytes of a word that AppendEscaped may have to change.
-func MayEscape(word uint64) uint64 { return swar.Below(word, '\r'+1) | swar.Equal(word, '\\') }
+func MayEscape(word uint64) uint64 { return swar.BelowOr(word, '\r'+1, '\\') }
 
 // AppendEscaped appends text as one field of a row.
 func AppendEscaped(dst, text []byte) []byte {

@@ -1,6 +1,7 @@
 package swar
 
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -41,4 +42,11 @@ func (p Place) Store(at int, word uint64) {
 }
 
 // Bytes returns the n bytes at an offset.
-func (p Place) Bytes(at, n int) []byte { return (*[1 << 30]byte)(unsafe.Add(p.at, at))[:n:n] }
+func (p Place) Bytes(at, n int) []byte { return (*[math.MaxInt32]byte)(unsafe.Add(p.at, at))[:n:n] }
+
+// Copy copies n bytes to p, and up to fifteen more. For a few, that beats a call.
+func (p Place) Copy(from Place, n int) {
+	for at := 0; at < n; at += 16 {
+		*(*[16]byte)(unsafe.Add(p.at, at)) = *(*[16]byte)(unsafe.Add(from.at, at))
+	}
+}

@@ -23,6 +23,11 @@ func Below(word uint64, c byte) uint64 { return (word - ones*uint64(c)) &^ word 
 // Equal masks the bytes that are c.
 func Equal(word uint64, c byte) uint64 { return Below(word^ones*uint64(c), 1) }
 
+// BelowOr masks the bytes that are less than limit or equal to c, which are ASCII.
+func BelowOr(word uint64, limit, c byte) uint64 {
+	return ((word - ones*uint64(limit)) | (word ^ ones*uint64(c) - ones)) &^ word & tops
+}
+
 // First returns the index of a mask's first byte.
 func First(mask uint64) int { return bits.TrailingZeros64(mask) >> 3 }
 
@@ -40,7 +45,7 @@ func IndexBelowOr(b []byte, limit, c byte) int {
 	for at := 0; ; at += 8 {
 		at = min(at, len(b)-8)
 		word := Load(b, at)
-		if mask := Below(word, limit) | Equal(word, c); mask != 0 {
+		if mask := BelowOr(word, limit, c); mask != 0 {
 			return at + First(mask)
 		}
 		if at == len(b)-8 {
