@@ -2,9 +2,14 @@ package codec
 
 import (
 	"bytes"
+	"compress/gzip"
+	"compress/zlib"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,4 +102,42 @@ func TestOtherFormatsAreRefusedByName(t *testing.T) {
 	props.Set("mapreduce.output.fileoutputformat.compress.codec", hadoopPackage+"SnappyCodec")
 	_, err = ForOutput(props)
 	assert.ErrorContains(t, err, "SnappyCodec cannot be written")
+}
+
+func TestPiecesJoinIntoOneStream(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	var lines []byte
+	for len(lines) < 40*pieceSize {
+		lines = fmt.Appendf(lines, "%d\tline\n", r.IntN(1000))
+	}
+	for suffix, open := range map[string]func(io.Reader) (io.Reader, error){
+		".deflate": func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
+		".gz": func(r io.Reader) (io.Reader, error) {
+			z, err := gzip.NewReader(r)
+			if err == nil {
+				z.Multistream(false)
+			}
+			return z, err
+		},
+	} {
+		c, err := ForFile(suffix)
+		require.NoError(t, err)
+		encoder, err := c.NewEncoder()
+		require.NoError(t, err)
+		for _, size := range []int{0, 1, pieceSize, pieceSize + 1, len(lines)} {
+			var packed bytes.Buffer
+			encoder.Reset(&packed)
+			for part := range slices.Chunk(lines[:size], 1+r.IntN(3*pieceSize)) {
+				_, err = encoder.Write(part)
+				require.NoError(t, err)
+			}
+			require.NoError(t, encoder.Close())
+			plain, err := open(&packed)
+			require.NoError(t, err)
+			got, err := io.ReadAll(plain)
+			require.NoError(t, err)
+			require.True(t, bytes.Equal(lines[:size], got), "%s of %d bytes", suffix, size)
+			require.Zero(t, packed.Len())
+		}
+	}
 }

@@ -47,10 +47,6 @@ func (z joinedZlib) Read(p []byte) (int, error) {
 	return n, z.ReadCloser.(zlib.Resetter).Reset(z.source, nil)
 }
 
-func encodeGzip() (Encoder, error) { return gzip.NewWriter(nil), nil }
-
-func encodeDeflate() (Encoder, error) { return zlib.NewWriter(nil), nil }
-
 func encodeZstd() (Encoder, error) {
 	return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20),
 		zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
