@@ -1,7 +1,12 @@
 package jobfile_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
 	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -238,4 +243,36 @@ func TestReconcilingFilesWithHeaders(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, mrtest.Rows{"MissingEvidence": {"1\t2,y"}, "NotMissingEvidence": {"1\t1,\"x\"", "2\tx;1"}}, rows)
 	}
+}
+
+func TestTasksThatShareACompressedFileReadItAsOneWould(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	const rows = 150_000
+	file := func(bad ...int) map[string]string {
+		var packed bytes.Buffer
+		w, _ := gzip.NewWriterLevel(&packed, gzip.NoCompression)
+		fmt.Fprint(w, "Sales of March\n\nN,KEY\n")
+		for line := 4; line < rows+4; line++ {
+			if slices.Contains(bad, line) {
+				fmt.Fprintln(w, "many,0")
+			} else {
+				fmt.Fprintf(w, "1,%d\n", 1_000_000+line%2)
+			}
+		}
+		require.NoError(t, w.Close())
+		return map[string]string{"sales.gz": packed.String()}
+	}
+	const text = "[[input]]\ncolumns = ['key', 'n:int']\nheader = true\n[[output]]\nname = 'sums'\ngroup_by = ['key']\nvalues = ['sum(n)']\n"
+
+	got, summary, err := runLocal(t, compile(t, "max_bad_records = 2\n"+text), file(60_000, 140_001))
+	require.NoError(t, err)
+	require.Equal(t, []string{"1000000\t74999", "1000001\t74999"}, got["sums"])
+	require.Len(t, got["rejects"], 2)
+	require.Contains(t, got["rejects"][0], "sales.gz, line 60000\t")
+	require.Contains(t, got["rejects"][1], "sales.gz, line 140001\t")
+	require.Contains(t, summary, "150003 records read = 149998 used + 0 filtered + 2 rejected + 3 headers")
+
+	// The later of these starts a block, and so is often met first.
+	_, _, err = runLocal(t, compile(t, text), file(52_000, 52_500, 79_000))
+	require.ErrorContains(t, err, "sales.gz, line 52000: ")
 }

@@ -45,8 +45,8 @@ type Job struct {
 	Reduce func(g *Group) error
 
 	// SetupMap and CleanupMap, if they are set, run before and after each map task's
-	// lines. With either, those lines are always consecutive; without, the tasks
-	// of a mapper in a pipe take its input in turns.
+	// lines. With either, those lines are always consecutive; without, several tasks
+	// take turns with an input that cannot be split, such as a pipe or a gzip file.
 	SetupMap, CleanupMap func(m *Mapper) error
 	// SetupReduce, if it is set, runs before a Group gets its first key.
 	SetupReduce func(g *Group) error

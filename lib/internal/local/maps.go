@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -25,17 +24,21 @@ type mapPhase struct {
 	next     atomic.Int64
 	rejected atomic.Int64
 
-	mu       sync.Mutex
-	failedAt atomic.Int64 // the first piece that failed; len(pieces) if none has
-	failure  error
+	mu         sync.Mutex
+	failedAt   atomic.Int64 // the first piece that failed; len(pieces) if none has
+	failure    error
+	failedLine int64 // which orders the failures of one stream
 }
 
 var errAfterFailure = errors.New("an earlier map task failed")
 
 func (r *Run) mapAll(ctx context.Context, pieces []piece, pairs *shuffle.Shuffle) error {
 	var total int64
-	for _, p := range pieces {
-		total += p.split.Length
+	for i, p := range pieces {
+		if p.stream == nil || p.stream.first == i {
+			total += p.split.Length
+		}
+		defer p.stream.close()
 	}
 	r.meter.Phase("map", total)
 	phase := &mapPhase{Run: r, pieces: pieces, pairs: pairs, sieve: r.newSieve(pieces)}
@@ -67,24 +70,32 @@ func (r *Run) mapAll(ctx context.Context, pieces []piece, pairs *shuffle.Shuffle
 func (p *mapPhase) work(ctx context.Context, out *combine.Table) {
 	for i := p.next.Add(1) - 1; i < p.failedAt.Load(); i = p.next.Add(1) - 1 {
 		if p.Chaos != nil {
-			p.fail(i, p.runUnsettled(ctx, i))
+			p.fail(i, 0, p.runUnsettled(ctx, i))
 		} else {
-			p.fail(i, p.runTask(ctx, i, out))
+			m := p.newTask(out)
+			err := p.runTask(ctx, i, m)
+			p.fail(i, m.Line(), err)
 		}
 	}
 }
 
-func (p *mapPhase) fail(piece int64, err error) {
+func (p *mapPhase) fail(piece, line int64, err error) {
+	if s := p.pieces[piece].stream; s != nil {
+		piece = int64(s.first)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err != nil && piece < p.failedAt.Load() {
+	if err != nil && cmp.Or(cmp.Compare(piece, p.failedAt.Load()), cmp.Compare(line, p.failedLine)) < 0 {
 		p.failedAt.Store(piece)
-		p.failure = err
+		p.failure, p.failedLine = err, line
 	}
 }
 
-func (p *mapPhase) runTask(ctx context.Context, i int64, out *combine.Table) error {
-	m := &task.Map{Job: p.Job, Properties: p.Properties, Out: out, Rejected: &p.rejected}
+func (p *mapPhase) newTask(out *combine.Table) *task.Map {
+	return &task.Map{Job: p.Job, Properties: p.Properties, Out: out, Rejected: &p.rejected}
+}
+
+func (p *mapPhase) runTask(ctx context.Context, i int64, m *task.Map) error {
 	if p.sieve != nil {
 		m.Gate = p.sieve.For(p.pieces[i].input)
 	}
@@ -115,7 +126,7 @@ func (p *mapPhase) runUnsettled(ctx context.Context, i int64) error {
 	if p.pieces[i].uncombined {
 		out.Fold, out.Sums = nil, false
 	}
-	if err := p.runTask(ctx, i, out); err != nil {
+	if err := p.runTask(ctx, i, p.newTask(out)); err != nil {
 		out.Discard()
 		return err
 	}
@@ -125,8 +136,13 @@ func (p *mapPhase) runUnsettled(ctx context.Context, i int64) error {
 func (p *mapPhase) attempt(ctx context.Context, i int64, m *task.Map) error {
 	piece := p.pieces[i]
 	m.Input = piece.input
+	s := piece.stream
+	if s == nil {
+		s = &stream{first: int(i)}
+		defer s.close()
+	}
 	stillWanted := func() error {
-		if i > p.failedAt.Load() {
+		if int64(s.first) > p.failedAt.Load() {
 			return errAfterFailure
 		}
 		return nil
@@ -134,24 +150,12 @@ func (p *mapPhase) attempt(ctx context.Context, i int64, m *task.Map) error {
 	if source := p.Job.Inputs[piece.input].Source; source != nil {
 		return m.RunRange(ctx, source, piece.keyRange, stillWanted)
 	}
-	name := piece.split.File.Name
-	reader, err := piece.split.Open()
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+	if err := s.open(piece.split); err != nil {
+		return err
 	}
-	defer reader.Close()
-	feed := task.NewFeed(reader)
-	m.Origin = task.Origin{File: name, Name: name, LinesBefore: piece.split.LinesBefore, Head: task.HeadOf(piece.split)}
-	if piece.split.Start == 0 && piece.split.Length == piece.split.File.Size {
-		// The split is the whole file, which need not be opened twice.
-		head, _ := feed.Head()
-		m.Origin.Head = func() (task.Head, error) { return task.Head{Lines: head}, nil }
-	}
-	var shown int64
-	return m.RunFeed(ctx, feed, func() error {
-		consumed := reader.Consumed()
-		p.meter.Add(consumed - shown)
-		shown = consumed
+	m.Origin = s.origin
+	return m.RunFeed(ctx, s.feed, func() error {
+		p.meter.Add(s.feed.Progress())
 		return stillWanted()
 	})
 }

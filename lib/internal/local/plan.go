@@ -18,6 +18,8 @@ type piece struct {
 	input    int
 	split    input.Split
 	keyRange string
+	// stream, if it is set, is the split, which several pieces take turns to read.
+	stream *stream
 
 	// What chaos does to the task.
 	uncombined, retried bool
@@ -59,6 +61,8 @@ func (r *Run) plan(ctx context.Context, resolver *store.Resolver) ([]piece, erro
 	}
 	if chaos != nil {
 		unsettle(pieces, chaos)
+	} else if !r.Job.SerialMap {
+		pieces = shareStreams(pieces, total)
 	}
 	return pieces, r.checkEveryInputIsRead(pieces)
 }

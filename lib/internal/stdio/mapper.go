@@ -40,7 +40,7 @@ func (s *Step) Map(ctx context.Context, out *marker.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	source, tasks := s.Job.Inputs[which].Source, pipeWorkers()
+	source, tasks := s.Job.Inputs[which].Source, s.pipeWorkers()
 	if s.InTask || s.Job.SerialMap || source != nil {
 		tasks = 1 // Hadoop runs a mapper for each core itself
 	}
@@ -107,13 +107,10 @@ func (m *mapping) mapLines(ctx context.Context) error {
 		group.Go(func() {
 			m.printing.RLock()
 			defer m.printing.RUnlock()
-			if failures[i] = t.RunFeed(ctx, feed, func() error { return m.printIfFull(ctx) }); failures[i] != nil {
-				feed.Stop()
-			}
+			failures[i] = t.RunFeed(ctx, feed, func() error { return m.printIfFull(ctx) })
 		})
 	}
 	group.Wait()
-	// Blocks that were under way have been finished, so the first bad record is among these.
 	first := 0
 	for i, t := range m.tasks {
 		if failures[first] == nil || failures[i] != nil && t.Line() < m.tasks[first].Line() {

@@ -27,6 +27,7 @@ type Feed struct {
 
 	mu    sync.Mutex
 	dealt int64 // lines, if it is shared
+	shown int64 // stored bytes, by Progress
 
 	reader  *input.Reader
 	started bool
@@ -64,8 +65,17 @@ func (f *Feed) next() (block []byte, err error) {
 	return f.reader.Next()
 }
 
-// Stop ends the feed for the tasks that share it.
-func (f *Feed) Stop() {
+// Progress returns how many stored bytes have been read since it was last called.
+func (f *Feed) Progress() int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	before := f.shown
+	f.shown = f.reader.Consumed()
+	return f.shown - before
+}
+
+// stop ends the feed for the tasks that share it.
+func (f *Feed) stop() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.ahead, f.err = nil, io.EOF
@@ -100,7 +110,15 @@ func (m *Map) Head() (Head, error) {
 }
 
 // RunFeed maps all the lines of a feed. It calls between after each block.
-func (m *Map) RunFeed(ctx context.Context, f *Feed, between func() error) error {
+//
+// If it fails, the tasks that share the feed end with the blocks that they have.
+// So the first bad record is that of the failed task with the lowest Line.
+func (m *Map) RunFeed(ctx context.Context, f *Feed, between func() error) (err error) {
+	defer func() {
+		if err != nil {
+			f.stop()
+		}
+	}()
 	return m.run(func(mapBlock func([]byte) error) error {
 		for ctx.Err() == nil {
 			block, err := m.take(f)
