@@ -2,5 +2,11 @@ package offheap
 
 import "golang.org/x/sys/unix"
 
-// preferHugePages saves most page faults and TLB misses, where the kernel agrees.
-func preferHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_HUGEPAGE) }
+// useHugePages asks for them below an offset, where they save most page faults and
+// TLB misses, and not above, where one would be partly wasted. The kernel may decline.
+func useHugePages(b []byte, below int) {
+	if below > 0 {
+		_ = unix.Madvise(b[:below], unix.MADV_HUGEPAGE)
+		_ = unix.Madvise(b[below:], unix.MADV_NOHUGEPAGE)
+	}
+}

@@ -14,28 +14,24 @@ type Region []byte
 
 const hugePage = 2 << 20
 
-// Size returns the size of the Region that New gives: a large one is whole huge pages.
-func Size(wanted int) int {
-	if wanted < hugePage {
-		return wanted
-	}
-	return (wanted + hugePage - 1) &^ (hugePage - 1)
-}
-
-// New returns a Region of at least the given size.
+// New returns a Region of the given size.
 func New(size int) (Region, error) {
-	b, err := unix.Mmap(-1, 0, Size(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	mapped := size
+	if size > hugePage {
+		mapped = (size + hugePage - 1) &^ (hugePage - 1) // so that the kernel aligns it
+	}
+	b, err := unix.Mmap(-1, 0, mapped, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
 		return nil, fmt.Errorf("allocating %d bytes: %w", size, err)
 	}
-	preferHugePages(b)
-	return b, nil
+	useHugePages(b, size&^(hugePage-1))
+	return b[:size], nil
 }
 
 // Free gives the memory back. A nil Region has none.
 func (r Region) Free() {
 	if r != nil {
-		_ = unix.Munmap(r) // fails only for a slice that Mmap did not return
+		_ = unix.Munmap(r[:cap(r)]) // fails only for a slice that Mmap did not return
 	}
 }
 

@@ -19,11 +19,10 @@ type cursor struct {
 	file             *os.File
 	diskFrom, diskTo int64 // what is still on disk
 	buffer           []byte
-	bufferSize       int
 }
 
 func (c *cursor) open(r *run, from, to int64) {
-	*c = cursor{buffer: c.buffer, bufferSize: c.bufferSize}
+	*c = cursor{buffer: c.buffer}
 	if r.file == nil {
 		c.window, c.inMemory = r.memory[from:from], int(to-from)
 	} else {
@@ -60,8 +59,8 @@ func (c *cursor) refill(need int) {
 		return
 	}
 	unread := c.window[c.end:]
-	if size := max(need, c.bufferSize); size > len(c.buffer) {
-		c.buffer = make([]byte, size, size+overhang)
+	if need > len(c.buffer) {
+		c.buffer = make([]byte, need, need+overhang)
 	}
 	kept := copy(c.buffer, unread)
 	n := int(min(int64(len(c.buffer)-kept), c.diskTo-c.diskFrom))

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/switchyard/switchyard/lib/internal/offheap"
 )
 
 const (
@@ -13,17 +15,25 @@ const (
 )
 
 // readBudget is the memory for cursors: what the writers' buffers have left
-// free, less as much again for the garbage collector.
+// free, less as much again for the rows that are made.
 func (s *Shuffle) readBudget() int { return s.Writers * s.bufferSize / 2 }
 
 func (s *Shuffle) affordableCursors() int { return s.readBudget() / max(s.largest, minReadBuffer) }
 
-func (s *Shuffle) newMerger(runs, workers int) merger {
-	cursors := make([]cursor, runs)
-	for i := range cursors {
-		cursors[i].bufferSize = min(max(s.readBudget()/(runs*workers), minReadBuffer), maxReadBuffer)
+// newMerger returns one of so many that work at once. The caller must free its buffers.
+func (s *Shuffle) newMerger(runs []*run, workers int) (m merger, err error) {
+	m.cursors = make([]cursor, len(runs))[:0]
+	if !slices.ContainsFunc(runs, func(r *run) bool { return r.file != nil }) {
+		return m, nil
 	}
-	return merger{cursors: cursors[:0]}
+	size := min(max(s.readBudget()/(len(runs)*workers), minReadBuffer), maxReadBuffer)
+	if m.buffers, err = offheap.New(len(runs)*size + overhang); err != nil {
+		return m, err
+	}
+	for i := range runs {
+		m.cursors[:len(runs)][i].buffer = m.buffers[i*size:][:size]
+	}
+	return m, nil
 }
 
 // reduceFanIn merges neighbouring runs, as few as it can, until one merge can
@@ -58,7 +68,9 @@ func (s *Shuffle) mergeRuns(runs []*run) error {
 	if err != nil {
 		return err
 	}
-	span := Span{merger: s.newMerger(len(runs), s.Writers)}
+	var span Span
+	span.merger, err = s.newMerger(runs, s.Writers)
+	defer span.buffers.Free()
 	for partition := 0; partition < s.Partitions && err == nil; partition++ {
 		if err = span.open(runs, partition, keyRange{}); err == nil {
 			for span.Next() {

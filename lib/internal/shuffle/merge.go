@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/switchyard/switchyard/lib/internal/offheap"
 	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
@@ -12,7 +13,8 @@ import (
 // sixteen bytes of each key, so that most matches are played without a branch.
 type merger struct {
 	cursors []cursor
-	losers  []player // node i has the children 2i and 2i+1; cursors are the leaves
+	buffers offheap.Region // theirs, for runs on disk
+	losers  []player       // node i has the children 2i and 2i+1; cursors are the leaves
 	winner  *cursor
 	source  int // the winner's index
 	shared  int // how many leading bytes all keys have in common

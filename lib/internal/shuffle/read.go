@@ -71,7 +71,12 @@ func (s *Shuffle) Read(ctx context.Context, partition, workers int, read func(wo
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range min(workers, len(cuts)+1) {
 		group.Go(func() error {
-			span := &Span{ctx: ctx, merger: s.newMerger(len(s.runs), workers)}
+			merger, err := s.newMerger(s.runs, workers)
+			if err != nil {
+				return err
+			}
+			defer merger.buffers.Free()
+			span := &Span{ctx: ctx, merger: merger}
 			for {
 				keys, ended := queue.take(span)
 				if ended == nil {

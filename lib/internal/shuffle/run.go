@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"sort"
+	"sync"
 
 	"github.com/switchyard/switchyard/lib/internal/offheap"
 	"github.com/switchyard/switchyard/lib/internal/swar"
@@ -92,6 +93,7 @@ type runWriter struct {
 	*run
 	shuffle  *Shuffle
 	buffer   []byte // the run's memory, or what has yet to be written to its file
+	block    *spillBlock
 	written  int64
 	markGap  int
 	lastMark int64
@@ -99,7 +101,9 @@ type runWriter struct {
 	err      error
 }
 
-const spillBlock = 256 << 10
+type spillBlock [256 << 10]byte
+
+var spillBlocks = sync.Pool{New: func() any { return new(spillBlock) }}
 
 func (s *Shuffle) newRun(writer, serial int, size int64) (*runWriter, error) {
 	r := &run{writer: writer, serial: serial, bounds: make([]int64, 0, s.Partitions+1)}
@@ -107,12 +111,13 @@ func (s *Shuffle) newRun(writer, serial int, size int64) (*runWriter, error) {
 	w := &runWriter{run: r, shuffle: s, markGap: s.markGap}
 	s.mu.Unlock()
 	var err error
-	if s.Reserve(offheap.Size(int(size) + overhang)) {
+	if s.Reserve(int(size) + overhang) {
 		r.memory, err = offheap.New(int(size) + overhang)
-		w.buffer = r.memory[:0]
+		w.buffer = r.memory[:0:len(r.memory)]
 	} else {
 		r.file, r.base, err = s.spillSpace(size)
-		w.buffer = make([]byte, 0, min(size, spillBlock))
+		w.block, _ = spillBlocks.Get().(*spillBlock)
+		w.buffer = w.block[:0]
 	}
 	return w, err
 }
@@ -183,6 +188,7 @@ func (w *runWriter) finish() error {
 	}
 	if w.file != nil {
 		w.spill()
+		spillBlocks.Put(w.block)
 	}
 	w.shuffle.add(w.run)
 	return w.err

@@ -16,8 +16,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/switchyard/switchyard/lib/internal/offheap"
 )
 
 // Config describes a shuffle. Only Memory is required.
@@ -70,7 +68,7 @@ func New(config Config) *Shuffle {
 	config.Partitions = max(config.Partitions, 1)
 	s := &Shuffle{Config: config, markGap: firstMarkGap}
 	share := config.Memory / 2 / int64(config.Writers)
-	s.bufferSize = offheap.Size(int(min(max(share, minBuffer), cachedBuffer)) &^ 63)
+	s.bufferSize = int(min(max(share, minBuffer), cachedBuffer)) &^ 63
 	s.spare.Store(config.Memory - s.markBudget() - int64(config.Writers*s.bufferSize))
 	s.settle = sync.OnceValue(s.reduceFanIn)
 	return s

@@ -65,7 +65,7 @@ func (w *Writer) fits(size int) bool {
 func (w *Writer) makeRoom(size int) bool {
 	if w.flush(); w.buffer == nil && w.err == nil {
 		w.buffer, w.err = offheap.New(w.shuffle.bufferSize)
-		w.records = w.buffer[:0]
+		w.records = w.buffer[:0:len(w.buffer)]
 	}
 	return w.fits(size)
 }
