@@ -20,7 +20,9 @@ func (t *Table) AddBatch(b *tuple.Batch) {
 			continue
 		}
 		t.copyValues(b, from, n)
-		t.waiting(n)
+		if t.batched += n; t.batched == batchSize {
+			t.endBatch()
+		}
 		from += n
 	}
 }

@@ -68,15 +68,14 @@ func (t *Table) Add(p *tuple.Builder) {
 	if len(p.Tagged) > 0 {
 		copy(s.Bytes(headerSize+8*len(p.Numbers), len(p.Tagged)), p.Tagged)
 	}
-	t.waiting(1)
+	if t.batched++; t.batched == batchSize {
+		t.endBatch()
+	}
 }
 
-// waiting counts pairs into the batch, and looks them up when it is full.
-func (t *Table) waiting(more int) {
-	if t.batched += more; t.batched == batchSize {
-		t.foldBatch()
-		t.makeRoom()
-	}
+func (t *Table) endBatch() {
+	t.foldBatch()
+	t.makeRoom()
 }
 
 // Pass sends a pair on uncombined.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/switchyard/switchyard/lib/internal/swar"
 )
@@ -55,17 +56,24 @@ func keyIntBody(n int64, size int) uint64 { return uint64(n) << (uint(64-8*size)
 // KeyText adds text to the key.
 func (b *Builder) KeyText(text []byte) {
 	if swar.IsShort(text) && swar.HasRoom(b.Key) {
-		if first, second := swar.LoadShort(text); swar.Within(len(text), swar.Below(first, 1), swar.Below(second, 1)) == 0 {
+		first, second := swar.LoadShort(text)
+		masks := &swar.Leading[len(text)&(len(swar.Leading)-1)]
+		if swar.Below(first, 1)&masks[0]|swar.Below(second, 1)&masks[1] == 0 {
 			// Storing whole words, the tag and the final 0 included, lets the combiner load them at once.
-			masks := &swar.Leading[len(text)&(len(swar.Leading)-1)]
 			first, second = first&masks[0], second&masks[1]
-			room := swar.Extend(&b.Key, len(text)+2)
-			swar.StoreShort((*[swar.ShortSize]byte)(room[:]), tagKeyText|first<<8, first>>56|second<<8)
-			binary.LittleEndian.PutUint64(room[swar.ShortSize:], second>>56)
+			end := swar.Start(b.Key).Plus(len(b.Key))
+			end.Store(0, tagKeyText|first<<8)
+			end.Store(8, first>>56|second<<8)
+			end.Store(16, second>>56)
+			b.Key = b.Key[:len(b.Key)+len(text)+2]
 			return
 		}
 	}
-	b.Key = appendKeyText(b.Key, text)
+	b.anyKeyText(text)
+}
+
+func (b *Builder) anyKeyText(text []byte) {
+	b.Key = appendKeyText(slices.Grow(b.Key, len(swar.Room{})), text) // with room for the next short one
 }
 
 func appendKeyText(key, text []byte) []byte {
