@@ -29,7 +29,7 @@ func Words(line []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for at := 0; at < len(line); at++ {
 			start := at
-			if at = swar.IndexBelowFrom(line, at, ' '+1); at > start && !yield(line[start:at:at]) {
+			if at = swar.IndexBelowFrom(line, at, ' '+1); at > start && !yield(swar.Start(line).Bytes(start, at-start)) {
 				return
 			}
 		}

@@ -41,11 +41,16 @@ func (t *Table) foldBatch() {
 	if len(t.memory) > cachedSize {
 		// Most pairs are in their first slot. Only the others are worth loading further for.
 		t.touch(probes, 0, t.size()-8)
-		probes = t.foldFound(probes)
-		t.touch(probes, t.size()-8+cacheLine, t.size()-8+2*cacheLine)
+		if t.Sums {
+			probes = t.sumFound(probes)
+		}
+		t.touch(probes, t.size()-8+cacheLine, t.size()-8+t.reach())
 	}
-	t.search(probes)
-	for _, p := range t.foldFound(probes) {
+	if t.Sums {
+		t.search(probes)
+		probes = t.sumFound(probes)
+	}
+	for _, p := range probes {
 		t.fold(swar.Start(t.batch).Plus(int(p.pair)))
 	}
 }
@@ -54,36 +59,35 @@ const (
 	// cachedSize is how large a table stays in a core's own cache.
 	cachedSize = 128 << 10
 	cacheLine  = 64
-	// overhang is how far touch reads past the last slot.
-	overhang = 2 * cacheLine
 )
 
-// touch loads two places after each probe's slot. The loop is short, so that
-// the processor sees many of its loads at once.
-func (t *Table) touch(probes []probe, first, second int) {
+// reach is how far past a slot a search is expected to go, and so how far touch reads past the last.
+func (l layout) reach() int { return max(l.size(), 2*cacheLine) }
+
+// touch loads the cache lines between two offsets from each probe's slot. The inner
+// loop is short, so that the processor sees many of its loads at once.
+func (t *Table) touch(probes []probe, first, last int) {
 	var sum uint64
-	a, b := swar.Start(t.memory).Plus(first), swar.Start(t.memory).Plus(second)
-	for _, p := range probes {
-		sum += a.Load(int(p.slot)) + b.Load(int(p.slot))
+	for at := first; at < last+cacheLine; at += 2 * cacheLine {
+		a, b := swar.Start(t.memory).Plus(min(at, last)), swar.Start(t.memory).Plus(min(at+cacheLine, last))
+		for _, p := range probes {
+			sum += a.Load(int(p.slot)) + b.Load(int(p.slot))
+		}
 	}
 	t.touched += sum
 }
 
 func (t *Table) fold(next slot) {
-	if total := t.find(next); total.Load(t.keyRoom) != 0 {
-		t.foldInto(total, next)
-	} else {
-		t.copy(total, next)
+	total := t.find(next)
+	switch {
+	case total.Load(t.keyRoom) == 0:
 		t.used++
-	}
-}
-
-// foldInto merges two values of a key, or else passes the older one on.
-func (t *Table) foldInto(total, next slot) {
-	if !t.merge(total, next) {
+	case t.merge(total, next):
+		return
+	default:
 		t.out.Add(t.key(total), t.value(total))
-		t.copy(total, next)
 	}
+	t.copy(total, next)
 }
 
 func (t *Table) merge(total, next slot) bool {
@@ -106,60 +110,39 @@ func (t *Table) search(probes []probe) {
 	}
 }
 
-// foldFound folds the pairs whose probes are at their keys, and returns the other probes.
-func (t *Table) foldFound(probes []probe) []probe {
-	missed := sortOut(probes, &t.found, swar.Start(t.batch), swar.Start(t.memory), t.keyRoom)
-	found := t.found[:len(probes)-missed]
-	probes = probes[:missed]
-	for len(found) > 0 {
-		if t.Sums {
-			found = found[sumAll(found, swar.Start(t.batch).Plus(t.keyRoom), swar.Start(t.memory).Plus(t.keyRoom)):]
-		}
-		if len(found) > 0 {
-			t.foldInto(swar.Start(t.memory).Plus(int(found[0].slot)), swar.Start(t.batch).Plus(int(found[0].pair)))
-			found = found[1:]
-		}
-	}
-	return probes
-}
-
-// sortOut moves to found the probes that are at their keys, and returns how many are
-// left. That is a toss-up for each, so it does not branch on it.
-func sortOut(probes []probe, found *[batchSize]probe, pairs, slots slot, keyRoom int) (left int) {
-	for i, p := range probes {
-		next, total := pairs.Plus(int(p.pair)), slots.Plus(int(p.slot))
-		differs := total.Load(0) ^ next.Load(0)
-		for at := keyRoom; at > 0; at -= 8 { // from the header down
-			differs |= total.Load(at) ^ next.Load(at)
-		}
-		probes[left], found[(i-left)&(batchSize-1)] = p, p
-		left += int((differs | -differs) >> 63)
-	}
-	return left
-}
-
-// sumAll adds values to their totals, up to the first that is not all numbers or would
-// overflow. It returns how many it did. Both places are those of the first header.
-func sumAll(found []probe, pairs, slots slot) int {
-	for i, p := range found {
+// sumFound is fold's shortcut for the probes that are at their keys, and returns the
+// others. It calls nothing, and so keeps what it needs in registers.
+func (t *Table) sumFound(probes []probe) []probe {
+	// These point at the headers.
+	pairs, slots, keyRoom := swar.Start(t.batch).Plus(t.keyRoom), swar.Start(t.memory).Plus(t.keyRoom), t.keyRoom
+	left := 0
+	for _, p := range probes {
 		next, total := pairs.Plus(int(p.pair)), slots.Plus(int(p.slot))
 		header := next.Load(0)
-		if header&notAllNumbers != 0 {
-			return i
+		differs := total.Load(0) ^ header | header&notAllNumbers
+		for at := -keyRoom; at < 0; at += 8 {
+			differs |= total.Load(at) ^ next.Load(at)
 		}
-		size := int(header >> 56 << 3)
-		for at := size; at > 0; at -= 8 {
-			a, b := total.Load(at), next.Load(at)
-			if int64((a^(a+b))&(b^(a+b))) < 0 {
-				for at += 8; at <= size; at += 8 {
-					total.Store(at, total.Load(at)-next.Load(at))
+		if differs == 0 {
+			at := int(header >> 56 << 3)
+			for ; at > 0; at -= 8 {
+				a, b := total.Load(at), next.Load(at)
+				if int64((a^(a+b))&(b^(a+b))) < 0 {
+					break
 				}
-				return i
+				total.Store(at, a+b)
 			}
-			total.Store(at, a+b)
+			if at == 0 {
+				continue
+			}
+			for at += 8; at <= int(header>>56<<3); at += 8 { // a sum would overflow, so none may change
+				total.Store(at, total.Load(at)-next.Load(at))
+			}
 		}
+		probes[left] = p
+		left++
 	}
-	return len(found)
+	return probes[:left]
 }
 
 // each calls visit with every slot of a table's memory that is in use.

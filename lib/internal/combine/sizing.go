@@ -84,7 +84,7 @@ func (t *Table) makeRoom() {
 
 // resize moves the table into more slots, if the budget allows.
 func (t *Table) resize(slots int) bool {
-	size := (slots+1)*t.size() + overhang // one more slot ends searches
+	size := (slots+1)*t.size() + t.reach() // one more slot ends searches
 	if t.slots > 0 && !t.shuffle.Reserve(size-len(t.memory)) {
 		return false
 	}

@@ -35,7 +35,6 @@ type Table struct {
 
 	batch   []byte
 	probes  [batchSize]probe
-	found   [batchSize]probe
 	batched int
 	touched uint64 // keeps the loads that warm the cache from being optimized away
 

@@ -58,13 +58,13 @@ func IndexBelowOr(b []byte, limit, c byte) int {
 // than limit, or len(b) if there is none.
 func IndexBelowFrom(b []byte, at int, limit byte) int {
 	for ; at+8 <= len(b); at += 8 {
-		if mask := Below(Load(b, at), limit); mask != 0 {
+		if mask := Below(Start(b).Load(at), limit); mask != 0 {
 			return at + First(mask)
 		}
 	}
 	if len(b) >= 8 {
 		// The shift fills the word with zeros from where b ends.
-		return at + First(Below(Load(b, len(b)-8)>>(8*uint(at+8-len(b))), limit))
+		return at + First(Below(Start(b).Load(len(b)-8)>>(8*uint(at+8-len(b))), limit))
 	}
 	for at < len(b) && b[at] >= limit {
 		at++
