@@ -107,7 +107,7 @@ func readNumber(b []byte) (n int64, rest []byte, ok bool) {
 func (d *Decoder) readText(b []byte) (text, rest []byte, ok bool) {
 	d.unescaped = d.unescaped[:0]
 	for at, escaped := 0, false; ; {
-		at += indexSpecial(b[at:])
+		at += indexSpecial(b[at:], '\t')
 		switch {
 		case at < len(b) && b[at] <= '\r':
 			at++

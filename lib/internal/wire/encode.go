@@ -104,15 +104,17 @@ func appendText(dst, text []byte, inKey bool) []byte {
 	if text[0] == number || text[0] == 0xff {
 		dst, text = appendHex(dst, text[0]), text[1:]
 	}
+	spared := byte('\t')
+	if inKey {
+		spared = ' ' // which is not special anyway
+	}
 	for {
-		i := indexSpecial(text)
+		i := indexSpecial(text, spared)
 		dst = append(dst, text[:i]...)
 		if i == len(text) {
 			return dst
 		}
 		switch c := text[i]; {
-		case c == '\t' && !inKey:
-			dst = append(dst, c)
 		case c == '\t':
 			dst = append(dst, `\t`...)
 		case c == '\n':
@@ -131,24 +133,31 @@ func appendHex(dst []byte, c byte) []byte {
 	return append(dst, '\\', 'x', digits[c>>4], digits[c&15])
 }
 
-// indexSpecial finds the first control character, backslash or punctuation,
-// and returns len(b) if there is none.
-func indexSpecial(b []byte) int {
-	at := 0
-	for ; at+8 <= len(b); at += 8 {
-		word := swar.Load(b, at)
-		mask := swar.Below(word, '\r'+1) | swar.Equal(word, '\\') |
-			swar.Equal(word, fieldEnd) | swar.Equal(word, sortEnd) | swar.Equal(word, pairEnd)
-		if mask != 0 {
+// indexSpecial finds the first backslash, punctuation, or control character other than
+// the spared one, and returns len(b) if there is none.
+func indexSpecial(b []byte, spared byte) int {
+	if len(b) < 8 {
+		for at, c := range b {
+			if c <= '\r' && c != spared || c == '\\' || isPunctuation(c) {
+				return at
+			}
+		}
+		return len(b)
+	}
+	const ones, tops, caseBit = 0x0101010101010101, 0x8080808080808080, '|' ^ '\\'
+	spareds := ones * uint64(spared)
+	for at := 0; ; at = min(at+8, len(b)-8) {
+		word := swar.Start(b).Load(at)
+		// With its top bit set, a spared byte passes for part of a longer character.
+		word |= ^((word^spareds)&^tops + ^uint64(tops)) & tops
+		mask := (word - ones*('\r'+1)) | ((word | ones*caseBit) ^ ones*fieldEnd - ones) | (word ^ ones*sortEnd - ones) | (word ^ ones*pairEnd - ones)
+		if mask &= tops &^ word; mask != 0 {
 			return at + swar.First(mask)
 		}
-	}
-	for ; at < len(b); at++ {
-		if c := b[at]; c <= '\r' || c == '\\' || isPunctuation(c) {
-			break
+		if at == len(b)-8 {
+			return len(b)
 		}
 	}
-	return at
 }
 
 func isPunctuation(c byte) bool { return c == fieldEnd || c == sortEnd || c == pairEnd }

@@ -118,3 +118,19 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestEverySpecialByteIsFoundWhereverItStands(t *testing.T) {
+	for size := 1; size < 20; size++ {
+		for at := range size {
+			for c := range 256 {
+				text := bytes.Repeat([]byte("\ta\xff"), size)[:size]
+				text[at] = byte(c)
+				want := size
+				if c <= '\r' && c != '\t' || bytes.IndexByte([]byte(`\|=;`), byte(c)) >= 0 {
+					want = at
+				}
+				require.Equal(t, want, indexSpecial(text, '\t'), "%q", text)
+			}
+		}
+	}
+}
