@@ -108,7 +108,7 @@ func (t *Table) drain() {
 	// The table's pages go back as it empties, and so are still warm when the shuffle asks for some.
 	const stretch = 32 << 10
 	for from, forgotten := 0, 0; from < t.slots; from += stretch {
-		forgotten = t.memory.Forget(forgotten, from*t.size())
+		forgotten, _ = t.memory.Forget(forgotten, from*t.size())
 		t.each(t.memory[from*t.size():], min(stretch, t.slots-from), func(s slot) { t.out.Add(t.key(s), t.value(s)) })
 	}
 	t.used, t.seen, t.misfits = 0, 0, 0

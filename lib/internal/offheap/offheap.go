@@ -36,12 +36,12 @@ func (r Region) Free() {
 }
 
 // Forget gives back the whole huge pages in r[from:to], whose contents are then
-// lost. It returns where they end, or from if there are none.
-func (r Region) Forget(from, to int) int {
+// lost. It returns where they end, or from if there are none, and their size.
+func (r Region) Forget(from, to int) (next, freed int) {
 	start, end := (from+hugePage-1)&^(hugePage-1), to&^(hugePage-1)
 	if start >= end {
-		return from
+		return from, 0
 	}
 	_ = unix.Madvise(r[start:end], unix.MADV_DONTNEED) // advice, which may be ignored
-	return end
+	return end, end - start
 }

@@ -106,7 +106,10 @@ func (s *Shuffle) forgetBelow(partition int, key []byte, forgotten []int) {
 	for i, r := range s.runs {
 		if r.file == nil {
 			start, _ := r.around(partition, key)
-			forgotten[i] = r.memory.Forget(max(forgotten[i], int(r.bounds[partition])), int(start))
+			var freed int
+			forgotten[i], freed = r.memory.Forget(max(forgotten[i], int(r.bounds[partition])), int(start))
+			r.released.Add(int64(freed))
+			s.Release(freed)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"sort"
 	"sync"
+	"sync/atomic"
 
 	"github.com/switchyard/switchyard/lib/internal/offheap"
 	"github.com/switchyard/switchyard/lib/internal/swar"
@@ -15,9 +16,10 @@ import (
 type run struct {
 	writer, serial int
 
-	memory offheap.Region
-	file   *os.File
-	base   int64 // where it starts in the file
+	memory   offheap.Region
+	released atomic.Int64 // how much of it has gone back to the budget
+	file     *os.File
+	base     int64 // where it starts in the file
 
 	bounds  []int64 // where each partition starts, then where the last ends
 	marks   marks

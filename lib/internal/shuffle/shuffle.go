@@ -39,20 +39,24 @@ type Config struct {
 // A Shuffle collects records from writers, then serves them in order.
 type Shuffle struct {
 	Config
-	bufferSize int          // what every writer may use without asking
-	spare      atomic.Int64 // budget left for runs and for Reserve
+	bufferSize int           // what every writer may use without asking
+	spare      *atomic.Int64 // budget left for runs and for Reserve
 	spilled    atomic.Int64
 
-	mu        sync.Mutex
-	writers   int
+	mu      sync.Mutex
+	writers int
+	contents
+
+	settle func() error
+}
+
+type contents struct {
 	runs      []*run
 	files     []*spillFile
 	nextFile  int
 	markGap   int // bytes between the marks of new runs
 	markBytes int
 	largest   int // the longest record, which every cursor must be able to hold
-
-	settle func() error
 }
 
 const (
@@ -66,7 +70,7 @@ const (
 func New(config Config) *Shuffle {
 	config.Writers = max(config.Writers, 1)
 	config.Partitions = max(config.Partitions, 1)
-	s := &Shuffle{Config: config, markGap: firstMarkGap}
+	s := &Shuffle{Config: config, contents: contents{markGap: firstMarkGap}, spare: new(atomic.Int64)}
 	share := config.Memory / 2 / int64(config.Writers)
 	s.bufferSize = int(min(max(share, minBuffer), cachedBuffer)) &^ 63
 	s.spare.Store(config.Memory - s.markBudget() - int64(config.Writers*s.bufferSize))
@@ -78,9 +82,7 @@ func New(config Config) *Shuffle {
 func (s *Shuffle) Spilled() int64 { return s.spilled.Load() }
 
 // Full reports whether the next run or two would go to disk.
-func (s *Shuffle) Full() bool {
-	return s.spare.Load() < 2*int64(s.bufferSize) && s.Size() > 0
-}
+func (s *Shuffle) Full() bool { return s.spare.Load() < 2*int64(s.bufferSize) }
 
 // Size returns the bytes held in runs: with all writers closed, the sum of
 // every span's Size.
@@ -94,6 +96,17 @@ func (s *Shuffle) Size() int64 {
 	return size
 }
 
+// Take moves all records to a new shuffle, which the caller must Close. Writers must
+// have been closed, and can then add more while it is read. The two share one budget.
+func (s *Shuffle) Take() *Shuffle {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	taken := &Shuffle{Config: s.Config, bufferSize: s.bufferSize, spare: s.spare, contents: s.contents}
+	taken.settle = sync.OnceValue(taken.reduceFanIn)
+	s.contents = contents{markGap: firstMarkGap}
+	return taken
+}
+
 // Close frees all memory and files. Every writer and Read must have ended. The
 // shuffle is then empty, and it and its writers can be filled again.
 func (s *Shuffle) Close() error {
@@ -102,8 +115,7 @@ func (s *Shuffle) Close() error {
 	for _, f := range s.files {
 		errs = append(errs, f.Close())
 	}
-	s.files, s.nextFile, s.largest, s.markGap = nil, 0, 0, firstMarkGap
-	s.settle = sync.OnceValue(s.reduceFanIn)
+	s.contents, s.settle = contents{markGap: firstMarkGap}, sync.OnceValue(s.reduceFanIn)
 	return errors.Join(errs...)
 }
 
@@ -148,7 +160,7 @@ func (s *Shuffle) drop(unwanted func(*run) bool) {
 			return false
 		}
 		s.markBytes -= r.marks.bytes()
-		s.Release(len(r.memory))
+		s.Release(len(r.memory) - int(r.released.Load()))
 		r.memory.Free()
 		return true
 	})

@@ -2,10 +2,10 @@ package stdio
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,18 +17,19 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/store"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
 	"github.com/switchyard/switchyard/lib/internal/task"
-	"github.com/switchyard/switchyard/lib/internal/wire"
 )
 
 // A mapping is a mapper at work. It holds pairs until its memory is full, so
-// that it can combine them and print them in order, several to a line.
+// that it can combine them and print them in order, several to a line. It maps on
+// into the memory that printing frees.
 type mapping struct {
 	*Step
-	tasks []*task.Map
-	held  *shuffle.Shuffle
-	out   *marker.Writer
-	// Tasks share this while they map, and one takes it whole to print.
-	printing sync.RWMutex
+	tasks   []*task.Map
+	held    *shuffle.Shuffle
+	out     *marker.Writer
+	printer *printer
+	// Tasks share this while they map, and one takes it whole to make room.
+	working sync.RWMutex
 }
 
 // Map reads records from stdin and prints their pairs to out.
@@ -45,7 +46,13 @@ func (s *Step) Map(ctx context.Context, out *marker.Writer) (err error) {
 		tasks = 1 // Hadoop runs a mapper for each core itself
 	}
 	m := &mapping{Step: s, out: out, held: task.NewShuffle(s.Memory, tasks, 1)}
-	defer func() { err = errors.Join(err, m.held.Close()) }()
+	m.printer = newPrinter(out, s.Memory)
+	ctx, cancel := context.WithCancel(ctx)
+	defer func() {
+		cancel()
+		_ = m.printer.wait() // it is still at work only if the mapper has failed
+		err = errors.Join(err, m.held.Close())
+	}()
 	rejected := new(atomic.Int64)
 	for range tasks {
 		t := &task.Map{Job: s.Job, Properties: s.Properties, Input: which, Out: s.Job.NewTable(m.held), Rejected: rejected}
@@ -64,7 +71,7 @@ func (s *Step) Map(ctx context.Context, out *marker.Writer) (err error) {
 }
 
 func (m *mapping) finish(ctx context.Context, input int) error {
-	if err := m.print(ctx); err != nil {
+	if err := cmp.Or(m.startPrinting(ctx), m.printer.wait()); err != nil {
 		return err
 	}
 	var tally task.Tally
@@ -105,9 +112,9 @@ func (m *mapping) mapLines(ctx context.Context) error {
 	for i, t := range m.tasks {
 		t.Origin = origin
 		group.Go(func() {
-			m.printing.RLock()
-			defer m.printing.RUnlock()
-			failures[i] = t.RunFeed(ctx, feed, func() error { return m.printIfFull(ctx) })
+			m.working.RLock()
+			defer m.working.RUnlock()
+			failures[i] = t.RunFeed(ctx, feed, func() error { return m.makeRoom(ctx) })
 		})
 	}
 	group.Wait()
@@ -123,14 +130,14 @@ func (m *mapping) mapLines(ctx context.Context) error {
 // mapRanges scans the ranges that stdin lists, one to a line.
 func (m *mapping) mapRanges(ctx context.Context, source task.Source) error {
 	defer m.Heartbeat()()
-	m.printing.RLock()
-	defer m.printing.RUnlock()
+	m.working.RLock()
+	defer m.working.RUnlock()
 	ranges := bufio.NewScanner(m.Stdin)
 	for ranges.Scan() {
 		// NLineInputFormat puts an offset and a tab in front.
 		keyRange := ranges.Text()[strings.LastIndexByte(ranges.Text(), '\t')+1:]
 		m.Status("scanning " + keyRange)
-		if err := m.tasks[0].RunRange(ctx, source, keyRange, func() error { return m.printIfFull(ctx) }); err != nil {
+		if err := m.tasks[0].RunRange(ctx, source, keyRange, func() error { return m.makeRoom(ctx) }); err != nil {
 			return err
 		}
 	}
@@ -140,21 +147,25 @@ func (m *mapping) mapRanges(ctx context.Context, source task.Source) error {
 	return nil
 }
 
-func (m *mapping) printIfFull(ctx context.Context) error {
-	if !m.held.Full() {
+// makeRoom, which a task calls between blocks, returns when there is memory to go on.
+func (m *mapping) makeRoom(ctx context.Context) error {
+	if !m.held.Full() || m.held.Size() == 0 && !m.printer.busy.Load() {
 		return nil
 	}
-	m.printing.RUnlock()
-	defer m.printing.RLock()
-	m.printing.Lock()
-	defer m.printing.Unlock()
-	if !m.held.Full() {
-		return nil // another task came first
+	m.working.RUnlock()
+	defer m.working.RLock()
+	m.working.Lock()
+	defer m.working.Unlock()
+	if err := m.printer.awaitRoom(m.held); err != nil || !m.held.Full() || m.held.Size() == 0 {
+		return err
 	}
-	return errors.Join(m.print(ctx), m.held.Close())
+	if err := m.startPrinting(ctx); err != nil {
+		return err
+	}
+	return m.printer.awaitRoom(m.held)
 }
 
-func (m *mapping) print(ctx context.Context) error {
+func (m *mapping) startPrinting(ctx context.Context) error {
 	var tables []*combine.Table
 	for _, t := range m.tasks {
 		tables = append(tables, t.Out)
@@ -162,28 +173,5 @@ func (m *mapping) print(ctx context.Context) error {
 	if err := task.CloseTables(tables); err != nil {
 		return err
 	}
-	encoders := make([]wire.Encoder, runtime.GOMAXPROCS(0))
-	enough := max(int(m.Memory)/32/len(encoders), 32<<10)
-	return m.held.Read(ctx, 0, len(encoders), func(worker int, span *shuffle.Span) error {
-		encoder := encoders[worker]
-		defer func() { encoders[worker] = encoder }()
-		for span.Next() {
-			if encoder.Add(span.Key(), span.Value()); len(encoder.Lines) >= enough {
-				if err := m.printLines(&encoder, span); err != nil {
-					return err
-				}
-			}
-		}
-		return m.printLines(&encoder, span)
-	})
-}
-
-func (m *mapping) printLines(encoder *wire.Encoder, span *shuffle.Span) error {
-	encoder.EndLine()
-	if err := span.AwaitTurn(); err != nil {
-		return err
-	}
-	_, err := m.out.Write(encoder.Lines)
-	encoder.Lines = encoder.Lines[:0]
-	return err
+	return m.printer.start(ctx, m.held.Take())
 }
