@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	shortestStatement = 16 << 10
+	shortestStatement = 40 << 10
 	longestStatement  = 256 << 10
 	// matchesPerDelete keeps a DELETE within what the server plans as index ranges.
 	matchesPerDelete = 200

@@ -38,8 +38,9 @@ func (r *Row) Parse(line []byte) error {
 	if len(r.Fields) != len(t.fields) {
 		return t.fail(fmt.Errorf("row %s has %d fields, and the table takes %d", r, len(r.Fields), len(t.fields)))
 	}
+	escaped := bytes.IndexByte(line, '\\') >= 0
 	for i := range t.fields {
-		if err := r.check(&t.fields[i], r.Fields[i]); err != nil {
+		if err := r.check(&t.fields[i], r.Fields[i], escaped); err != nil {
 			return t.failColumn(t.fields[i].column, fmt.Errorf("%s %w, in row %s", show(r.Fields[i]), err, r))
 		}
 	}
@@ -67,9 +68,9 @@ var (
 	errLoneEscape = errors.New(`has a backslash that starts none of \t, \n, \r and \\`)
 )
 
-func (r *Row) check(f *field, field []byte) error {
+func (r *Row) check(f *field, field []byte, escaped bool) error {
 	switch {
-	case bytes.IndexByte(field, '\\') < 0:
+	case !escaped || bytes.IndexByte(field, '\\') < 0:
 		return f.check(field)
 	case !isNull(field):
 		// A field that unescapes is also safe between quotes in SQL.
