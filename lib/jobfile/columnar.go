@@ -36,7 +36,7 @@ func (t *mapTask) emitRow(steps recipe, row int) {
 	for slot := range vectors {
 		vectors[slot].Load(row, &t.values[slot])
 	}
-	t.emit(steps, t.block.Line(row))
+	t.emit(steps, func() []byte { return t.block.Line(row) })
 }
 
 // emitThoseWithNulls returns the other rows.

@@ -52,7 +52,7 @@ func (p *plan) mapLine(m *mr.Mapper, line []byte) error {
 	for i := range t.routes {
 		if r := &t.routes[i]; r.takes(t.values) {
 			for _, steps := range r.recipes {
-				t.emit(steps, t.reader.Line())
+				t.emit(steps, t.reader.Line)
 			}
 			err = nil
 		}

@@ -65,10 +65,10 @@ func (s *selection) connect(label streamLabel) error {
 // spread returns a key that changes every few hundred rows, which keeps
 // sorting cheap. It comes from the data alone: a mapper that is run again must
 // send each row where its first attempt did.
-func (t *mapTask) spread(line []byte) int64 {
+func (t *mapTask) spread(line func() []byte) int64 {
 	const batchRows = 256
 	if t.selected%batchRows == 0 {
-		t.batch = int64(uint16(crc32.Update(uint32(t.selected), crc32.IEEETable, line)))
+		t.batch = int64(uint16(crc32.Update(uint32(t.selected), crc32.IEEETable, line())))
 	}
 	t.selected++
 	return t.batch

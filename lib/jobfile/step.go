@@ -72,8 +72,9 @@ func (l streamLabel) recipe(parts ...[]step) (steps recipe) {
 	return steps
 }
 
-// emit makes the pair of the record that is in the task's values.
-func (t *mapTask) emit(steps recipe, line []byte) {
+// emit makes the pair of the record that is in the task's values. Few need its line,
+// which may have to be made.
+func (t *mapTask) emit(steps recipe, line func() []byte) {
 	pair, values := t.mapper.Pair(), t.values
 	for i := range steps {
 		s := &steps[i]
@@ -104,7 +105,7 @@ func (t *mapTask) emit(steps recipe, line []byte) {
 }
 
 // addOther takes a step that reads no slot.
-func (t *mapTask) addOther(pair *mr.Pair, s *step, line []byte) {
+func (t *mapTask) addOther(pair *mr.Pair, s *step, line func() []byte) {
 	switch s.op {
 	case keyConstant:
 		pair.KeyInt(s.number)
@@ -115,7 +116,7 @@ func (t *mapTask) addOther(pair *mr.Pair, s *step, line []byte) {
 	case keySpread:
 		pair.KeyInt(t.spread(line))
 	default:
-		pair.Sort(line)
+		pair.Sort(line())
 	}
 }
 

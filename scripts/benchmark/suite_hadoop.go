@@ -135,13 +135,14 @@ func (c cluster) besidePut() comparison {
 		return c.command("hadoop", "fs", "-put", input.file("records.tsv"), c.out()+"/part-00000")(dir)
 	}
 	return comparison{
-		name:     "writing HDFS",
-		inputs:   []dataset{input},
-		ours:     c.fetching(c.command("localrun", "-input", input.dir, "-output", c.out(), "-mapper", "cat", "-numReduceTasks", "0")),
-		peer:     c.fetching(put),
-		peerName: "hadoop fs -put",
-		target:   speedup(1),
-		verify:   sameRows,
+		name:       "writing HDFS",
+		inputs:     []dataset{input},
+		ours:       c.fetching(c.command("localrun", "-input", input.dir, "-output", c.out(), "-mapper", "cat", "-numReduceTasks", "0")),
+		peer:       c.fetching(put),
+		peerName:   "hadoop fs -put",
+		target:     speedup(1),
+		verify:     sameRows,
+		minRepeats: 7, // the first runs warm up the DataNode
 	}
 }
 
