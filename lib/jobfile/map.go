@@ -3,6 +3,7 @@ package jobfile
 import (
 	"bytes"
 	"errors"
+	"sync"
 
 	"github.com/switchyard/switchyard/lib/internal/record"
 	"github.com/switchyard/switchyard/lib/mr"
@@ -15,11 +16,7 @@ type mapTask struct {
 	routes []route
 	values []record.Value // one record's, for each slot
 
-	block  *record.Block
-	chosen []int // rows that a route takes
-	whole  []int // those of them with no NULL
-	used   []bool
-	column column
+	*blockRoom // during mapBlock
 
 	selected int   // rows sent by selections
 	batch    int64 // their current key
@@ -60,13 +57,26 @@ func (p *plan) mapLine(m *mr.Mapper, line []byte) error {
 	return err
 }
 
+// A blockRoom is the memory for mapping blocks. It outlasts a task, which may be a small file.
+type blockRoom struct {
+	block  record.Block
+	chosen []int // rows that a route takes
+	whole  []int // those of them with no NULL
+	used   []bool
+	column column
+}
+
+var blockRooms = sync.Pool{New: func() any { return new(blockRoom) }}
+
 func (p *plan) mapBlock(m *mr.Mapper, lines []byte) (err error) {
+	room, _ := blockRooms.Get().(*blockRoom)
+	defer blockRooms.Put(room)
 	for len(lines) > 0 && err == nil {
 		if t, started := m.State.(*mapTask); started {
 			if parser, ok := t.reader.(*record.Parser); ok {
-				var block *record.Block
-				block, lines = parser.ParseBlock(lines, len(t.values))
-				err = t.sendBlock(block)
+				t.blockRoom = room
+				lines = parser.ParseBlock(&t.block, lines, len(t.values))
+				err = t.sendBlock()
 				continue
 			}
 		}
@@ -77,9 +87,9 @@ func (p *plan) mapBlock(m *mr.Mapper, lines []byte) (err error) {
 }
 
 // sendBlock sends the plain rows together, and then gives each odd line its turn and its place.
-func (t *mapTask) sendBlock(block *record.Block) error {
+func (t *mapTask) sendBlock() error {
+	block := &t.block
 	plain := block.Plain()
-	t.block = block
 	filtered := len(plain) - t.send(plain)
 	for row := 0; row < block.Len(); row++ {
 		stretch := len(plain)

@@ -88,7 +88,8 @@ func (m *Mapper) Input() int { return m.task.Input }
 
 // Head returns the lines that start in the first 64 KiB of the file, each
 // ended by LF, and how many of them come before this task's first line. It is
-// how a task that starts in the middle of a file learns its header.
+// how a task that starts in the middle of a file learns its header. They are
+// borrowed until the task ends.
 func (m *Mapper) Head() (lines []byte, before int, err error) {
 	head, err := m.task.Head()
 	return head.Lines, head.Before, err

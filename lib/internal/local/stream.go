@@ -62,6 +62,7 @@ func (s *stream) open(split input.Split) error {
 // close is for when all its tasks have ended.
 func (s *stream) close() {
 	if s != nil && s.reader != nil {
+		s.feed.Release()
 		_ = s.reader.Close() // it was only read, and a second Close does nothing
 	}
 }

@@ -80,10 +80,10 @@ func (b *Block) field(r row, i int) []byte {
 	return b.lines[b.start(int(r.first)+i) : b.start(int(r.first)+i+1)-1]
 }
 
-// ParseBlock reads the first few of some whole lines, and returns the rest.
+// ParseBlock reads the first few of some whole lines into b, and returns the rest.
 // The caller gives the odd ones to Parse, in order, before it asks for more.
-func (p *Parser) ParseBlock(lines []byte, slots int) (b *Block, rest []byte) {
-	b, end := &p.block, min(len(lines), blockSize)-1
+func (p *Parser) ParseBlock(b *Block, lines []byte, slots int) (rest []byte) {
+	end := min(len(lines), blockSize) - 1
 	if p.next < p.top {
 		end = 0 // the lines down to the header go one by one
 	}
@@ -95,7 +95,7 @@ func (p *Parser) ParseBlock(lines []byte, slots int) (b *Block, rest []byte) {
 	} else {
 		b.findOddLines()
 	}
-	return b, lines[end:]
+	return lines[end:]
 }
 
 func (p *Parser) readsBlocks() bool {

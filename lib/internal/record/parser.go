@@ -26,7 +26,6 @@ type Parser struct {
 	top  int // lines that are known by their position
 	line []byte
 
-	block Block
 	// doubtfulEdge marks the bytes which, at either end of a field, may mean
 	// quotes, padding or NULL, and doubtfulStart those that make a line odd.
 	doubtfulEdge, doubtfulStart [256]bool

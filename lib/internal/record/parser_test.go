@@ -34,9 +34,8 @@ func describeLines(f *Format, file string, start int, plain bool) (results []str
 		return nil
 	}
 	rest := []byte(strings.Join(strings.Split(file, "\n")[start:], "\n") + "\n")
-	for len(rest) > 0 {
-		var block *Block
-		block, rest = p.ParseBlock(rest, slots(f))
+	for block := new(Block); len(rest) > 0; {
+		rest = p.ParseBlock(block, rest, slots(f))
 		for i := range block.Len() {
 			values, line := make([]Value, slots(f)), block.Line(i)
 			if plain && slices.Contains(block.Plain(), i) {
@@ -119,7 +118,8 @@ func TestBlocksAgreeWithTheGeneralParser(t *testing.T) {
 		}
 		require.Equal(t, describeLines(format, file, 0, false), describeLines(format, file, 0, true), "%q", file)
 		if p, err := NewParser(format, []byte(file+"\n"), 0); err == nil {
-			block, _ := p.ParseBlock([]byte(file+"\n"), 2)
+			var block Block
+			p.ParseBlock(&block, []byte(file+"\n"), 2)
 			plain += len(block.Plain())
 		}
 	}

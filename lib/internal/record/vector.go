@@ -22,8 +22,8 @@ func (v *Vector) Load(i int, into *Value) {
 }
 
 func (v *Vector) reset(kind Kind, lines int) {
-	if v.Nulls = v.Nulls[:0]; kind == Text {
-		v.Texts = slices.Grow(v.Texts[:0], lines)[:lines]
+	if v.Texts, v.Nulls = v.Texts[:0], v.Nulls[:0]; kind == Text {
+		v.Texts = slices.Grow(v.Texts, lines)[:lines]
 	} else {
 		v.Ints = slices.Grow(v.Ints[:0], lines)[:lines]
 	}

@@ -33,26 +33,42 @@ type Feed struct {
 	started bool
 	ahead   []byte // read for the head, and yet to be mapped
 	head    []byte
+	room    *[]byte // holds those two
 	err     error
 }
+
+// headRooms spare a job of many small files as much garbage as it has input.
+var headRooms = sync.Pool{New: func() any { return new([]byte) }}
 
 // NewFeed returns a Feed of a reader's lines.
 func NewFeed(reader *input.Reader) *Feed { return &Feed{reader: reader} }
 
 // Head returns the head of the feed's own lines, and whether more may follow it.
 func (f *Feed) Head() (head []byte, full bool) {
+	if !f.started {
+		f.room, _ = headRooms.Get().(*[]byte)
+		f.ahead = (*f.room)[:0]
+	}
 	for !f.started && len(f.ahead) < headSize && f.err == nil {
 		var block []byte
 		block, f.err = f.reader.Next()
 		f.ahead = append(f.ahead, block...)
 	}
 	if !f.started {
-		f.started, f.head = true, f.ahead
+		f.started, f.head, *f.room = true, f.ahead, f.ahead
 		if len(f.ahead) >= headSize {
 			f.head = f.ahead[:headSize+bytes.IndexByte(f.ahead[headSize-1:], '\n')]
 		}
 	}
 	return f.head, len(f.head) >= headSize
+}
+
+// Release lets another feed reuse the memory of the head.
+func (f *Feed) Release() {
+	if f.room != nil {
+		headRooms.Put(f.room)
+	}
+	f.room, f.head, f.ahead = nil, nil, nil
 }
 
 func (f *Feed) next() (block []byte, err error) {

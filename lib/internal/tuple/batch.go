@@ -101,7 +101,7 @@ func (b *Batch) reserve(size int) {
 		return
 	}
 	stride := b.longest + b.longest/4 + scribble
-	keys := make([]byte, max(b.Len(), cap(b.ends))*stride+Overhang)
+	keys := make([]byte, (b.Len()+b.Len()/4)*stride+Overhang)
 	for i := range b.ends {
 		b.ends[i] = i*stride + copy(keys[i*stride:], b.Key(i))
 	}
