@@ -75,7 +75,7 @@ func (p *Parser) unquoted(b *Block, text []byte) []byte {
 // markPossibleHeaders leaves to Parse the rows that may spell the columns' names.
 func (p *Parser) markPossibleHeaders(b *Block) {
 	for i, r := range b.rows[:b.Len()] {
-		for field := 0; field < int(b.rows[i+1].first-r.first); field++ {
+		for field := range int(b.rows[i+1].first - r.first) {
 			if text := b.field(r, field); len(text) >= p.names.length && p.names.mayHold(p.unquoted(b, text)) {
 				b.markOdd(i)
 			}

@@ -114,12 +114,12 @@ func appendText(dst, text []byte, inKey bool) []byte {
 		if i == len(text) {
 			return dst
 		}
-		switch c := text[i]; {
-		case c == '\t':
+		switch c := text[i]; c {
+		case '\t':
 			dst = append(dst, `\t`...)
-		case c == '\n':
+		case '\n':
 			dst = append(dst, `\n`...)
-		case c == '\r':
+		case '\r':
 			dst = append(dst, `\r`...)
 		default:
 			dst = appendHex(dst, c)
