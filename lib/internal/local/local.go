@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"time"
 
 	"github.com/switchyard/switchyard/lib/internal/deliver"
@@ -80,7 +79,7 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 }
 
 func (r *Run) mapAndReduce(ctx context.Context, pieces []piece, delivery *deliver.Delivery) (err error) {
-	workers := max(min(runtime.GOMAXPROCS(0), len(pieces)), 1)
+	workers := max(min(task.Workers(r.Memory), len(pieces)), 1)
 	pairs := task.NewShuffle(r.Memory, workers, r.Reducers)
 	defer func() { err = errors.Join(err, pairs.Close()) }()
 	if err := r.mapAll(ctx, pieces, pairs); err != nil {

@@ -62,7 +62,7 @@ func (r *Run) plan(ctx context.Context, resolver *store.Resolver) ([]piece, erro
 	if chaos != nil {
 		unsettle(pieces, chaos)
 	} else if !r.Job.SerialMap {
-		pieces = shareStreams(pieces, total)
+		pieces = shareStreams(pieces, total, task.Workers(r.Memory))
 	}
 	return pieces, r.checkEveryInputIsRead(pieces)
 }

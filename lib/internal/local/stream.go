@@ -2,7 +2,6 @@ package local
 
 import (
 	"fmt"
-	"runtime"
 	"sync"
 
 	"github.com/switchyard/switchyard/lib/internal/input"
@@ -23,12 +22,12 @@ type stream struct {
 
 // shareStreams gives a large file that cannot be split as many pieces as its part
 // of the total earns it cores. Otherwise one core would map it while the rest wait.
-func shareStreams(pieces []piece, total int64) (all []piece) {
+func shareStreams(pieces []piece, total int64, cores int) (all []piece) {
 	const worthSharing = 256 << 10
 	for _, p := range pieces {
 		tasks := 1
 		if size := p.split.Length; size >= worthSharing && !p.split.File.Splittable() {
-			tasks = int((size*int64(runtime.GOMAXPROCS(0)) + total - 1) / total)
+			tasks = int((size*int64(cores) + total - 1) / total)
 		}
 		if tasks > 1 {
 			p.stream = &stream{first: len(all), shared: true}

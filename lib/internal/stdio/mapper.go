@@ -41,7 +41,7 @@ func (s *Step) Map(ctx context.Context, out *marker.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	source, tasks := s.Job.Inputs[which].Source, s.pipeWorkers()
+	source, tasks := s.Job.Inputs[which].Source, task.Workers(s.Memory)
 	if s.InTask || s.Job.SerialMap || source != nil {
 		tasks = 1 // Hadoop runs a mapper for each core itself
 	}

@@ -6,21 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/switchyard/switchyard/lib/internal/input"
 	"github.com/switchyard/switchyard/lib/internal/marker"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
+	"github.com/switchyard/switchyard/lib/internal/task"
 	"github.com/switchyard/switchyard/lib/internal/wire"
 )
 
 // Escapes can make a pair's line several times as long as its record.
 const maxPairLine = 8 * input.DefaultMaxLine
-
-// pipeWorkers is how many goroutines work on stdin: one for each core, as long as each has memory to work in.
-func (s *Step) pipeWorkers() int { return min(runtime.GOMAXPROCS(0), max(int(s.Memory/(24<<20)), 4)) }
 
 // A block is whole lines of stdin, or the error that ended it.
 type block struct {
@@ -32,10 +29,10 @@ type block struct {
 // readPairs moves all of stdin into a shuffle, and shows it to the audit.
 func (s *Step) readPairs(ctx context.Context, pairs *shuffle.Shuffle, audit *marker.Audit) error {
 	group, ctx := errgroup.WithContext(ctx)
-	blocks, spent := make(chan block), make(chan []byte, s.pipeWorkers()+1)
+	blocks, spent := make(chan block), make(chan []byte, task.Workers(s.Memory)+1)
 	// Nothing waits for this goroutine, because a read of stdin cannot be interrupted.
 	go readBlocks(ctx, s.Stdin, blocks, spent)
-	for range s.pipeWorkers() {
+	for range task.Workers(s.Memory) {
 		group.Go(func() error {
 			// The mappers have combined already, and Reduce does the rest.
 			out := pairs.NewWriter()

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
+	"github.com/switchyard/switchyard/lib/internal/task"
 	"github.com/switchyard/switchyard/lib/internal/wire"
 )
 
@@ -25,7 +25,7 @@ type printer struct {
 }
 
 func newPrinter(out io.Writer, memory int64) *printer {
-	workers := runtime.GOMAXPROCS(0)
+	workers := task.Workers(memory)
 	return &printer{
 		out: out, encoders: make([]wire.Encoder, workers), enough: max(int(memory)/32/workers, 32<<10),
 		progress: make(chan struct{}, 1), done: make(chan error, 1),

@@ -21,7 +21,7 @@ func (s *Step) Reduce(ctx context.Context) error {
 	}
 	return s.Deliver(ctx, func(delivery *deliver.Delivery, counters *streaming.Counters) (tally task.Tally, err error) {
 		audit := marker.NewAudit(s.Job)
-		pairs := task.NewShuffle(s.Memory, s.pipeWorkers(), 1)
+		pairs := task.NewShuffle(s.Memory, task.Workers(s.Memory), 1)
 		defer func() { err = errors.Join(err, pairs.Close()) }()
 		if err := s.readPairs(ctx, pairs, audit); err != nil {
 			return tally, err

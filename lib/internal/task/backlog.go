@@ -41,23 +41,22 @@ func (b *backlog) add(rows *Rows) (err error) {
 	return nil
 }
 
-// replay passes on the rows in the order in which they came, and forgets them.
-func (b *backlog) replay(write func(*Rows) error) error {
+// replay passes on the rows in the order in which they came, each stretch in rows, and forgets them.
+func (b *backlog) replay(rows *Rows, write func(*Rows) error) error {
 	if b.file == nil {
 		return nil
 	}
 	defer b.drop()
 	reader := bufio.NewReader(io.NewSectionReader(b.file, 0, 1<<62))
 	headers := gob.NewDecoder(reader) // which reads no further than it must from a bufio.Reader
-	var rows Rows
 	for range b.count {
 		var header backlogHeader
 		badHeader := headers.Decode(&header)
-		rows = Rows{append(rows.Bytes[:0], make([]byte, header.Size)...), header.Output, header.Name}
+		*rows = Rows{append(rows.Bytes[:0], make([]byte, header.Size)...), header.Output, header.Name}
 		if _, err := io.ReadFull(reader, rows.Bytes); badHeader != nil || err != nil {
 			return fmt.Errorf("reading rows back from disk: %w", errors.Join(badHeader, err))
 		}
-		if err := write(&rows); err != nil {
+		if err := write(rows); err != nil {
 			return err
 		}
 	}

@@ -29,8 +29,11 @@ type nameKey struct {
 // namedCost is roughly the memory that a name takes besides its own bytes.
 const namedCost = 128
 
-func newBatch(outputs []*sink.Output, limit int64) batch {
-	b := batch{outputs: outputs, byName: map[nameKey]*Rows{}, limit: int(min(max(limit, 32<<10), 8<<20))}
+// newBatch returns that of one of so many workers. With few of them it takes less than
+// its share, so that a large input needs hardly more memory than a small one.
+func newBatch(outputs []*sink.Output, memory int64, workers int) batch {
+	limit := min(max(memory/8/int64(workers), 32<<10), max(memory/128, 1<<20))
+	b := batch{outputs: outputs, byName: map[nameKey]*Rows{}, limit: int(limit)}
 	for i, out := range outputs {
 		b.declared = append(b.declared, Rows{output: i, name: out.Name})
 	}
@@ -65,7 +68,7 @@ func (r *Reduce) Added(size int) error {
 	if r.size += size; r.size < r.limit {
 		return nil
 	}
-	if r.Span.Size() > 2*int64(r.limit) && !r.Span.HasTurn() {
+	if !r.Span.HasTurn() {
 		return r.empty(r.backlog.add)
 	}
 	return r.flush()
@@ -77,7 +80,7 @@ func (r *Reduce) flush() error {
 		r.writeErr = r.Span.AwaitTurn()
 	}
 	if r.writeErr == nil {
-		r.writeErr = r.backlog.replay(r.write)
+		r.writeErr = r.backlog.replay(&r.replayed, r.write)
 	}
 	return r.empty(r.write)
 }

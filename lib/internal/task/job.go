@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -125,6 +126,9 @@ func (j *Job) Shape() uint32 {
 	}
 	return crc32.ChecksumIEEE(shape)
 }
+
+// Workers returns how many cores to use: all, as long as each has memory to work in.
+func Workers(memory int64) int { return min(runtime.GOMAXPROCS(0), max(int(memory/(12<<20)), 4)) }
 
 var keyBuffers = sync.Pool{New: func() any { return new([]byte) }}
 

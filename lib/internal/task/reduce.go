@@ -3,7 +3,6 @@ package task
 import (
 	"context"
 	"fmt"
-	"runtime"
 
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/sink"
@@ -23,6 +22,8 @@ type Partition struct {
 	Write func(out *sink.Output, name string, rows []byte) error
 	// Progress, if it is set, hears how much of the shuffle's size has been reduced.
 	Progress func(bytes int64)
+
+	replayed Rows // room for the span whose turn it is
 }
 
 // A Reduce is one goroutine's part in reducing a partition.
@@ -41,7 +42,7 @@ type Reduce struct {
 // Reduce reduces one of a shuffle's partitions, on all cores if the job allows.
 func (p *Partition) Reduce(ctx context.Context, s *shuffle.Shuffle, partition int) error {
 	// Twice the cores, because a worker idles while it waits its turn to write.
-	workers := 2 * runtime.GOMAXPROCS(0)
+	workers := 2 * Workers(p.Memory)
 	if p.Job.SerialReduce {
 		workers = 1
 	}
@@ -51,7 +52,7 @@ func (p *Partition) Reduce(ctx context.Context, s *shuffle.Shuffle, partition in
 		if r != nil {
 			return r.reduceSpan(span)
 		}
-		r = &Reduce{Partition: p, Span: span, batch: newBatch(p.Job.AllOutputs(), p.Memory/16/int64(workers))}
+		r = &Reduce{Partition: p, Span: span, batch: newBatch(p.Job.AllOutputs(), p.Memory, workers)}
 		tasks[worker], r.reducer = r, p.Job.NewReducer(r)
 		if err := Guard(r.reducer.Setup); err != nil {
 			return err
