@@ -20,9 +20,6 @@ func Load(b []byte, at int) uint64 { return binary.LittleEndian.Uint64(b[at:]) }
 // Below masks the bytes that are less than c, which is at most 128.
 func Below(word uint64, c byte) uint64 { return (word - ones*uint64(c)) &^ word & tops }
 
-// Equal masks the bytes that are c.
-func Equal(word uint64, c byte) uint64 { return Below(word^ones*uint64(c), 1) }
-
 // BelowOr masks the bytes that are less than limit or equal to c, which are ASCII.
 func BelowOr(word uint64, limit, c byte) uint64 {
 	return ((word - ones*uint64(limit)) | (word ^ ones*uint64(c) - ones)) &^ word & tops
