@@ -149,7 +149,7 @@ func (c cluster) besidePut() comparison {
 // besideLocalRunner lets Hadoop's runner use every core for maps, and splits as large as on HDFS.
 func (c cluster) besideLocalRunner() comparison {
 	row := c.besideSort("sort beside Hadoop", c.records(), speedup(8), "")
-	row.peerName = "Hadoop's local runner"
+	row.peerName, row.minRepeats = "Hadoop's local runner", 3 // ours is so short that one stall would decide the ratio
 	row.peer = c.command("hadoop", "jar", os.Getenv("HADOOP_STREAMING_JAR"), "-fs", "file:///", "-jt", "local",
 		"-D", "hadoop.tmp.dir="+c.scratch, "-D", fmt.Sprint("fs.local.block.size=", 128<<20),
 		"-D", fmt.Sprint("mapreduce.local.map.tasks.maximum=", runtime.NumCPU()),
