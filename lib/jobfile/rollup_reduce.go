@@ -97,7 +97,7 @@ func (r *rollUpReducer) ends(l *level, d int, next *record.Value) bool {
 	if l.depth != d+1 {
 		return l.depth > d
 	}
-	return l.period == period || old.Null || next.Null || l.period.Parts(period, old.Int, next.Int)
+	return l.period == period || old.Null || next.Null || l.period.From(period, old.Int) != l.period.From(period, next.Int)
 }
 
 // countDistinct counts a pair's value unless it is the last one again, and returns which column it is of.

@@ -5,6 +5,9 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/tuple"
 )
 
+// copyKey reads a whole room, which this keeps inside a Batch.
+const _ = uint(tuple.Overhang - maxRoom)
+
 // AddBatch is Add for each of a Batch's pairs.
 func (t *Table) AddBatch(b *tuple.Batch) {
 	for from := 0; from < b.Len(); {

@@ -85,15 +85,6 @@ func (p Period) fromFiner(other Period, n int64) int64 {
 	return n
 }
 
-// Parts reports whether two values of a finer period, which p holds, lie in different ones of p.
-func (p Period) Parts(finer Period, a, b int64) bool {
-	if finer == Instant {
-		return p.Of(a) != p.Of(b)
-	}
-	unit := uint64(Pow10[2*(p-finer)])
-	return uint64(a)/unit != uint64(b)/unit
-}
-
 // Append spells a period as 2018-03-05 14:07:09, or as its part of that.
 func (p Period) Append(dst []byte, n int64) []byte {
 	if p == Instant {

@@ -50,6 +50,7 @@ type Shuffle struct {
 	settle func() error
 }
 
+// contents are what Take moves.
 type contents struct {
 	runs      []*run
 	files     []*spillFile
@@ -107,15 +108,14 @@ func (s *Shuffle) Take() *Shuffle {
 	return taken
 }
 
-// Close frees all memory and files. Every writer and Read must have ended. The
-// shuffle is then empty, and it and its writers can be filled again.
+// Close frees all memory and files. Every writer and Read must have ended.
 func (s *Shuffle) Close() error {
 	s.drop(func(*run) bool { return true })
 	var errs []error
 	for _, f := range s.files {
 		errs = append(errs, f.Close())
 	}
-	s.contents, s.settle = contents{markGap: firstMarkGap}, sync.OnceValue(s.reduceFanIn)
+	s.files = nil
 	return errors.Join(errs...)
 }
 

@@ -59,17 +59,8 @@ func (s *sorter) sort(entries, spare []entry, config *Config) {
 	}
 }
 
-// prefixMasks keeps the bytes of a prefix that belong to the key, by how many are left.
-var prefixMasks = func() (masks [16]uint64) {
-	for left := range masks {
-		masks[left] = ^(^uint64(0) >> (8 * min(left, prefixBytes)))
-	}
-	return masks
-}()
-
 func prefixAt(records swar.Place, from, to int) uint64 {
-	left := min(to-from, goesOn)
-	return bits.ReverseBytes64(records.Load(from))&prefixMasks[left&15] | uint64(left)
+	return wordAt(records, from, to)&^0xff | uint64(min(to-from, goesOn))
 }
 
 // sortAndWrite divides entries until their records fit the cache. Those are

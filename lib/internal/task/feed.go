@@ -29,12 +29,11 @@ type Feed struct {
 	dealt int64 // lines, if it is shared
 	shown int64 // stored bytes, by Progress
 
-	reader  *input.Reader
-	started bool
-	ahead   []byte // read for the head, and yet to be mapped
-	head    []byte
-	room    *[]byte // holds those two
-	err     error
+	reader *input.Reader
+	ahead  []byte // read for the head, and yet to be mapped
+	head   []byte
+	room   *[]byte // holds those two, once the head has been read
+	err    error
 }
 
 // headRooms spare a job of many small files as much garbage as it has input.
@@ -45,25 +44,26 @@ func NewFeed(reader *input.Reader) *Feed { return &Feed{reader: reader} }
 
 // Head returns the head of the feed's own lines, and whether more may follow it.
 func (f *Feed) Head() (head []byte, full bool) {
-	if !f.started {
-		f.room, _ = headRooms.Get().(*[]byte)
-		f.ahead = (*f.room)[:0]
-	}
-	for !f.started && len(f.ahead) < headSize && f.err == nil {
-		var block []byte
-		block, f.err = f.reader.Next()
-		f.ahead = append(f.ahead, block...)
-	}
-	if !f.started {
-		f.started, f.head, *f.room = true, f.ahead, f.ahead
-		if len(f.ahead) >= headSize {
-			f.head = f.ahead[:headSize+bytes.IndexByte(f.ahead[headSize-1:], '\n')]
-		}
+	if f.room == nil {
+		f.readHead()
 	}
 	return f.head, len(f.head) >= headSize
 }
 
-// Release lets another feed reuse the memory of the head.
+func (f *Feed) readHead() {
+	f.room, _ = headRooms.Get().(*[]byte)
+	for f.ahead = (*f.room)[:0]; len(f.ahead) < headSize && f.err == nil; {
+		var block []byte
+		block, f.err = f.reader.Next()
+		f.ahead = append(f.ahead, block...)
+	}
+	f.head, *f.room = f.ahead, f.ahead
+	if len(f.ahead) >= headSize {
+		f.head = f.ahead[:headSize+bytes.IndexByte(f.ahead[headSize-1:], '\n')]
+	}
+}
+
+// Release lets another feed reuse the memory of the head. This one must not be used again.
 func (f *Feed) Release() {
 	if f.room != nil {
 		headRooms.Put(f.room)

@@ -84,7 +84,7 @@ func (g *Gate) Sift(b *tuple.Batch) []int {
 	if g.isOpen() {
 		return nil
 	}
-	g.kept = slices.Grow(g.kept[:0], len(hashes)+1)
+	g.kept = slices.Grow(g.kept[:0], len(hashes)+1) // never nil, which would mean all
 	kept, count := g.kept[:len(hashes)], 0
 	for i, hash := range hashes {
 		kept[count] = i

@@ -56,10 +56,9 @@ func keyIntBody(n int64, size int) uint64 { return uint64(n) << (uint(64-8*size)
 // KeyText adds text to the key.
 func (b *Builder) KeyText(text []byte) {
 	if swar.IsShort(text) && swar.HasRoom(b.Key) {
-		first, second := swar.LoadShort(text)
-		masks := &swar.Leading[len(text)&(len(swar.Leading)-1)]
-		if swar.Below(first, 1)&masks[0]|swar.Below(second, 1)&masks[1] == 0 {
+		if first, second := swar.LoadShort(text); swar.Within(len(text), swar.Below(first, 1), swar.Below(second, 1)) == 0 {
 			// Storing whole words, the tag and the final 0 included, lets the combiner load them at once.
+			masks := &swar.Leading[len(text)&(len(swar.Leading)-1)]
 			first, second = first&masks[0], second&masks[1]
 			end := swar.Start(b.Key).Plus(len(b.Key))
 			end.Store(0, tagKeyText|first<<8)
