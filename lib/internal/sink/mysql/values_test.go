@@ -2,6 +2,7 @@ package mysql_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -73,18 +74,27 @@ func TestAValueIsStoredExactlyOrRefused(t *testing.T) {
 			out := &sink.Output{Name: name, Columns: []sink.Column{{Name: "v", Type: c.source}}}
 			s.exec("CREATE TABLE " + name + " (v " + c.column + ")")
 			for _, route := range s.routes() {
+				var accepted, stored []string
 				for value, want := range c.values {
 					err := route.load(out, value)
 					if cause, refused := strings.CutPrefix(want, "!"); refused {
 						errorHas(t, err, "table "+name, cause)
 						assert.Regexp(t, "column v|['`.]v['`]", err.Error())
+						errorHas(t, route.load(out, value, value), "table "+name, cause)
 						s.holds(name)
 						continue
 					}
 					require.NoError(t, err, c.column)
 					s.holds(name, want)
 					s.exec("DELETE FROM " + name)
+					if !strings.Contains(value, `\t`) {
+						accepted, stored = append(accepted, value, value), append(stored, want, want)
+					}
 				}
+				// Several rows without escapes go as columns.
+				require.NoError(t, route.load(out, accepted...), c.column)
+				s.holds(name, stored...)
+				s.exec("DELETE FROM " + name)
 			}
 		}
 	})
@@ -115,6 +125,39 @@ func TestAnyBytesArriveUnchanged(t *testing.T) {
 				s.holds("t", want...)
 			}
 		}
+	})
+}
+
+func TestRaggedColumnsKeepEachValueInItsRow(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"'", "''", " ", "\x00", "\x1a", "?", "N", "é", "😁", "a", "%", "\xff", "\xe5"}
+	var rows, want []string
+	for n := range 30_000 {
+		var value string
+		for range random.IntN(6) {
+			value += pieces[random.IntN(len(pieces))]
+		}
+		row := []string{fmt.Sprint(n), value, strings.ToValidUTF8(value, ""), "", fmt.Sprint(random.Int64()>>random.IntN(64) - 9)}
+		if null := 1 + random.IntN(40); null < len(row) {
+			row[null] = `\N`
+		}
+		rows = append(rows, strings.Join(row, "|"))
+		want = append(want, strings.ReplaceAll(rows[n], `\N`, "NULL"))
+	}
+	eachSite(t, func(t *testing.T, s site) {
+		s.exec("CREATE TABLE t (n INT PRIMARY KEY, bytes BLOB, text VARCHAR(10) CHARSET utf8mb4, blank CHAR(1), number BIGINT)")
+		require.NoError(t, s.with("local-infile=0").load(plain("t", "n", "bytes", "text", "blank", "number"), rows...))
+		s.holds("t", want...)
+	})
+}
+
+func TestNewIDsLeaveNoGaps(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		s.exec("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, v TEXT)")
+		for range 2 {
+			require.NoError(t, s.with("local-infile=0").load(plain("t", "v"), "a", "b", "c", "d"))
+		}
+		assert.Equal(t, []string{"8"}, s.query("SELECT MAX(id) FROM t"))
 	})
 }
 

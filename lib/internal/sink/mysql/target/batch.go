@@ -37,6 +37,7 @@ type encoder struct {
 	batches []batch // for INSERT
 	data    []byte  // for LOAD DATA
 
+	fields         [][]byte // of all its rows
 	statementSize  int
 	matchers       []matcher
 	remove, insert []byte

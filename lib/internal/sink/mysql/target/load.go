@@ -46,6 +46,8 @@ func (t *Target) Load(ctx context.Context, conn *server.Conn, rows Source, progr
 	encode, send := (*encoder).encodeBatches, t.sendBatches
 	if conn.LocalInfile && t.suitsLoadData() {
 		encode, send = (*encoder).encodeData, t.sendData
+	} else if t.suitsColumns() {
+		encode = (*encoder).encodeColumns
 	}
 	ready, next := t.newEncoder(), t.newEncoder()
 	sendReady := func() error {

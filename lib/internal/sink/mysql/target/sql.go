@@ -22,12 +22,13 @@ func (t *Target) nativeReplace() bool { return t.Mode() == sink.Replace && t.rep
 
 func (t *Target) updates() bool { return t.Mode() == sink.Upsert || t.Mode() == sink.Add }
 
-func (t *Target) insertHead() string {
+// into starts a statement that stores rows.
+func (t *Target) into() string {
 	verb := "INSERT"
 	if t.nativeReplace() {
 		verb = "REPLACE"
 	}
-	return fmt.Sprintf("%s INTO %s (%s) VALUES ", verb, t.quoted(), schema.QuoteAll(t.Columns()))
+	return fmt.Sprintf("%s INTO %s (%s) ", verb, t.quoted(), schema.QuoteAll(t.Columns()))
 }
 
 // insertTail updates a stored row only if it is exactly the new row's own. If a collation or another
@@ -109,11 +110,15 @@ func (f *field) appendLiteral(sql, field []byte) []byte {
 	case f.kind == bytesKind:
 		sql = append(sql, "_binary"...)
 	}
-	sql = append(sql, '\'')
+	return append(append(appendQuoted(append(sql, '\''), field), f.suffix...), '\'')
+}
+
+// appendQuoted spells a field for a place between quotes.
+func appendQuoted(sql, field []byte) []byte {
 	for {
 		quote := bytes.IndexByte(field, '\'')
 		if quote < 0 {
-			return append(append(append(sql, field...), f.suffix...), '\'')
+			return append(sql, field...)
 		}
 		sql, field = append(append(sql, field[:quote]...), "''"...), field[quote+1:]
 	}

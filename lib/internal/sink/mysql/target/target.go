@@ -77,7 +77,7 @@ func bind(t *Target, width int) (*Target, error) {
 	if err := cmp.Or(t.checkUnfilled(), t.bindMode()); err != nil {
 		return nil, t.fail(err)
 	}
-	t.head, t.tail = t.insertHead(), t.insertTail()
+	t.head, t.tail = t.into()+"VALUES ", t.insertTail()
 	return t, nil
 }
 
