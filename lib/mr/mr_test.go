@@ -156,7 +156,7 @@ func TestSumDeclinesToOverflow(t *testing.T) {
 		return nil
 	}
 	largest := fmt.Sprint("a\t", int64(math.MaxInt64))
-	assert.Equal(t, []string{largest, "a\t3", "b\t0"}, mrtest.Run(t, job, largest, "a\t1", "a\t2", "b\t-4", "b\t4", "b\t0")["totals"])
+	assert.ElementsMatch(t, []string{largest, "a\t3", "b\t0"}, mrtest.Run(t, job, largest, "a\t1", "a\t2", "b\t-4", "b\t4", "b\t0")["totals"])
 }
 
 func TestFieldsKeepTheirTypesAndBytes(t *testing.T) {

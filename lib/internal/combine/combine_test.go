@@ -18,7 +18,7 @@ import (
 func run(t *testing.T, memory int64, sums bool, count int, next func(*tuple.Builder)) (values map[string][]string, pairs int) {
 	t.Helper()
 	s := shuffle.New(shuffle.Config{Memory: memory})
-	table := New(s)
+	table := New(s, 1)[0]
 	if table.Sums = sums; !sums {
 		table.Fold = func(_, total, next []byte) bool { return tuple.Sum(total, next) }
 	}
@@ -80,42 +80,6 @@ func TestTotalsSurviveEverySizeAndShape(t *testing.T) {
 			require.LessOrEqual(t, pairs, c.mostPairs, name)
 		}
 	}
-}
-
-func TestTablesAbsorbEachOthersKeys(t *testing.T) {
-	const keys = 5000
-	s := shuffle.New(shuffle.Config{Memory: 64 << 20, Writers: 3})
-	tables := []*Table{New(s), New(s), New(s), New(s)} // the last stays empty
-	var p tuple.Builder
-	for i, table := range tables[:3] {
-		table.Sums = true
-		for n := range keys + i*keys { // so the tables differ in size
-			p.Reset()
-			p.KeyInt(int64(n))
-			p.ValueInt(1)
-			table.Add(&p)
-		}
-		table.Settle()
-	}
-	for share := range tables {
-		Absorb(tables, share)
-	}
-	for _, table := range tables {
-		require.NoError(t, table.Close())
-	}
-	totals, pairs := map[int64]int64{}, 0
-	require.NoError(t, s.Read(t.Context(), 0, 1, func(_ int, span *shuffle.Span) error {
-		for ; span.Next(); pairs++ {
-			n, _ := tuple.IntAt(span.Key(), 0)
-			totals[n] += int64(swar.Load(span.Value(), tuple.LeadingAt(0)))
-		}
-		return nil
-	}))
-	for n := range int64(3 * keys) {
-		require.Equal(t, 3-n/keys, totals[n])
-	}
-	require.Less(t, pairs, 9*keys/2)
-	require.NoError(t, s.Close())
 }
 
 func TestWhatCannotBeSummedIsKept(t *testing.T) {

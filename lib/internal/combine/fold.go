@@ -9,49 +9,33 @@ import (
 // that of the slot which the search for it has reached.
 type probe struct{ pair, slot uint32 }
 
-// home returns the number of the slot where the search for a header starts.
-func home(header uint64, slots int) int { return int(uint64(uint32(header)) * uint64(slots) >> 32) }
-
-// find returns the slot that has the key and header of s, or else the empty one where it belongs.
-func (t *Table) find(s slot) slot {
-	header := s.Load(t.keyRoom)
-	for at := home(header, t.slots) * t.size(); ; at += t.size() {
-		if at == t.slots*t.size() {
-			at = 0
-		}
-		found := swar.Start(t.memory).Plus(at)
-		if h := found.Load(t.keyRoom); h == 0 || h == header && t.sameKey(found, s) {
-			return found
-		}
-	}
-}
-
-// aim returns a probe for each waiting pair, at its home.
-func (t *Table) aim() []probe {
-	probes, headers, size, slots := t.probes[:t.batched], swar.Start(t.batch).Plus(t.keyRoom), t.size(), t.slots
+// aim fills in a probe for each pair, at its home.
+func (s *store) aim(probes []probe, pairs swar.Place) {
+	headers, size, slots, spread := pairs.Plus(s.keyRoom), s.size(), s.slots, s.spread
 	for i := range probes {
-		probes[i] = probe{uint32(i * size), uint32(home(headers.Load(i*size), slots) * size)}
+		probes[i] = probe{uint32(i * size), uint32(home(headers.Load(i*size), spread, slots) * size)}
 	}
-	return probes
 }
 
-func (t *Table) foldBatch() {
-	probes := t.aim()
-	t.seen, t.batched = t.seen+t.batched, 0
-	if len(t.memory) > cachedSize {
+// foldInto looks up at most a batch of pairs, for which the store must have room.
+func (t *Table) foldInto(s *store, pairs swar.Place, count int) {
+	probes := t.probes[:count]
+	s.aim(probes, pairs)
+	s.seen += count
+	if len(s.memory) > cachedSize {
 		// Most pairs are in their first slot. Only the others are worth loading further for.
-		t.touch(probes, 0, t.size()-8)
+		t.touched += s.touch(probes, 0, s.size()-8)
 		if t.Sums {
-			probes = t.sumFound(probes)
+			probes = s.sumFound(probes, pairs)
 		}
-		t.touch(probes, t.size()-8+cacheLine, t.size()-8+t.reach())
+		t.touched += s.touch(probes, s.size()-8+cacheLine, s.size()-8+s.reach())
 	}
 	if t.Sums {
-		t.search(probes)
-		probes = t.sumFound(probes)
+		s.search(probes, pairs)
+		probes = s.sumFound(probes, pairs)
 	}
 	for _, p := range probes {
-		t.fold(swar.Start(t.batch).Plus(int(p.pair)))
+		t.fold(s, pairs.Plus(int(p.pair)))
 	}
 }
 
@@ -66,40 +50,39 @@ func (l layout) reach() int { return max(l.size(), 2*cacheLine) }
 
 // touch loads the cache lines between two offsets from each probe's slot. The inner
 // loop is short, so that the processor sees many of its loads at once.
-func (t *Table) touch(probes []probe, first, last int) {
-	var sum uint64
+func (s *store) touch(probes []probe, first, last int) (sum uint64) {
 	for at := first; at < last+cacheLine; at += 2 * cacheLine {
-		a, b := swar.Start(t.memory).Plus(min(at, last)), swar.Start(t.memory).Plus(min(at+cacheLine, last))
+		a, b := swar.Start(s.memory).Plus(min(at, last)), swar.Start(s.memory).Plus(min(at+cacheLine, last))
 		for _, p := range probes {
 			sum += a.Load(int(p.slot)) + b.Load(int(p.slot))
 		}
 	}
-	t.touched += sum
+	return sum
 }
 
-func (t *Table) fold(next slot) {
-	total := t.find(next)
+func (t *Table) fold(s *store, next slot) {
+	total := s.find(next)
 	switch {
-	case total.Load(t.keyRoom) == 0:
-		t.used++
-	case t.merge(total, next):
+	case total.Load(s.keyRoom) == 0:
+		s.used++
+	case t.merge(s.layout, total, next):
 		return
 	default:
-		t.out.Add(t.key(total), t.value(total))
+		t.out.Add(s.key(total), s.value(total))
 	}
-	t.copy(total, next)
+	s.copy(total, next)
 }
 
-func (t *Table) merge(total, next slot) bool {
+func (t *Table) merge(l layout, total, next slot) bool {
 	if t.Sums {
-		return tuple.Sum(t.value(total), t.value(next))
+		return tuple.Sum(l.value(total), l.value(next))
 	}
-	return t.Fold(t.key(next), t.value(total), t.value(next))
+	return t.Fold(l.key(next), l.value(total), l.value(next))
 }
 
 // search moves each probe on to the first slot that has its header, or is empty.
-func (t *Table) search(probes []probe) {
-	pairs, slots, size := swar.Start(t.batch).Plus(t.keyRoom), swar.Start(t.memory).Plus(t.keyRoom), t.size()
+func (s *store) search(probes []probe, batch swar.Place) {
+	pairs, slots, size := batch.Plus(s.keyRoom), swar.Start(s.memory).Plus(s.keyRoom), s.size()
 	for i := range probes {
 		header, at := pairs.Load(int(probes[i].pair)), int(probes[i].slot)
 		// The slot after the last stays empty, which ends a search.
@@ -112,9 +95,9 @@ func (t *Table) search(probes []probe) {
 
 // sumFound is fold's shortcut for the probes that are at their keys, and returns the
 // others. It calls nothing, and so keeps what it needs in registers.
-func (t *Table) sumFound(probes []probe) []probe {
+func (s *store) sumFound(probes []probe, batch swar.Place) []probe {
 	// These point at the headers.
-	pairs, slots, keyRoom := swar.Start(t.batch).Plus(t.keyRoom), swar.Start(t.memory).Plus(t.keyRoom), t.keyRoom
+	pairs, slots, keyRoom := batch.Plus(s.keyRoom), swar.Start(s.memory).Plus(s.keyRoom), s.keyRoom
 	left := 0
 	for _, p := range probes {
 		next, total := pairs.Plus(int(p.pair)), slots.Plus(int(p.slot))
@@ -143,13 +126,4 @@ func (t *Table) sumFound(probes []probe) []probe {
 		left++
 	}
 	return probes[:left]
-}
-
-// each calls visit with every slot of a table's memory that is in use.
-func (l layout) each(memory []byte, slots int, visit func(slot)) {
-	for i := range slots {
-		if s := swar.Start(memory).Plus(i * l.size()); s.Load(l.keyRoom)&(absorbed|inUse) == inUse {
-			visit(s)
-		}
-	}
 }

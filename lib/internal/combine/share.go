@@ -1,33 +1,176 @@
 package combine
 
-// Tables that have seen the same keys would each pass them all on. So before
-// they close, each takes a share of the hashes, and absorbs the others' pairs in
-// that share. Slots are in order of hash, so this reads memory in sequence.
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
 
-// Settle looks up the pairs that are still waiting. Call it on all tables before any Absorbs.
-func (t *Table) Settle() {
-	if t.slots > 0 {
-		t.foldBatch()
+	"github.com/switchyard/switchyard/lib/internal/swar"
+)
+
+// A team is the tables that share their keys. Those of one layout share shards,
+// each of which has the keys whose hashes end alike.
+type team struct {
+	size int
+
+	mu     sync.Mutex
+	shards map[layout][]shard
+}
+
+// A shard is a store that one table at a time folds a batch into.
+type shard struct {
+	sync.Mutex
+	// slow is set while it grows or drains, which is too long to wait.
+	slow atomic.Bool
+	store
+	_ [cacheLine]byte
+}
+
+// An outbox gathers a table's pairs into a batch for each shard.
+type outbox struct {
+	shards []shard
+	keys   int // expected in each
+	counts []int
+	pairs  []byte
+}
+
+// outboxRoom lets a table work on while a shard is taken.
+const outboxRoom = 3 * batchSize
+
+// boxSize is the room for one shard's pairs.
+func (l layout) boxSize() int { return outboxRoom*l.size() + copyOverhang }
+
+func (t *team) shardsOf(l layout) []shard {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.shards[l] == nil {
+		const most = 128
+		shards := make([]shard, min(2<<bits.Len(uint(t.size-1)), most))
+		for i := range shards {
+			shards[i].layout, shards[i].spread = l, 1
+		}
+		t.shards[l] = shards
+	}
+	return t.shards[l]
+}
+
+// eachOwnShard visits the shards that it falls to this table to close.
+func (t *Table) eachOwnShard(visit func(*store)) {
+	if t.team == nil {
+		return
+	}
+	for _, shards := range t.team.shards {
+		for i := t.number; i < len(shards); i += t.team.size {
+			visit(&shards[i].store)
+		}
 	}
 }
 
-// Absorb folds into tables[share] what the others hold of its keys in that share.
-// All shares may be absorbed at once. Close is the only call that may follow.
-func Absorb(tables []*Table, share int) {
-	t, shares := tables[share], len(tables)
-	for _, other := range tables {
-		if other == t || other.layout != t.layout {
-			continue
+func (t *Table) sharedAllowance() int { return min(t.allowance(), maxSize) }
+
+// chooseWay gives the table an outbox, unless its keys are too many even for the shards.
+func (t *Table) chooseWay() {
+	if t.team == nil || t.keys() > 2*t.sharedAllowance()/t.size() {
+		t.closeOutbox()
+		return
+	}
+	if t.outbox == nil {
+		shards := t.team.shardsOf(t.layout)
+		size := len(shards) * t.boxSize()
+		if !t.shuffle.Reserve(size) {
+			return
 		}
-		from, to := other.slots*share/shares, other.slots*(share+1)/shares
-		t.each(other.memory[from*t.size():], to-from, func(next slot) {
-			header := next.Load(t.keyRoom)
-			if home(header, shares) != share {
-				return
-			}
-			if total := t.find(next); total.Load(t.keyRoom) != 0 && t.merge(total, next) {
-				next.Store(t.keyRoom, header|absorbed)
-			}
-		})
+		t.outbox = &outbox{shards: shards, counts: make([]int, len(shards)), pairs: make([]byte, size)}
+	}
+	t.outbox.keys = t.sampledKeys() / len(t.outbox.shards)
+}
+
+// post puts at most a batch of pairs in the outbox, and delivers the batches that they fill.
+func (t *Table) post(count int) {
+	t.outbox.sort(swar.Start(t.batch), count, t.layout)
+	for n, waiting := range t.outbox.counts {
+		if waiting >= batchSize {
+			t.deliver(n, waiting > outboxRoom-batchSize)
+		}
+	}
+}
+
+func (o *outbox) sort(pairs swar.Place, count int, l layout) {
+	counts, boxes, size, boxSize := o.counts, swar.Start(o.pairs), l.size(), l.boxSize()
+	for from := 0; from < count*size; from += size {
+		n := int(pairs.Load(from+l.keyRoom)) & (len(counts) - 1)
+		waiting := counts[n]
+		counts[n] = waiting + 1
+		boxes.Plus(n*boxSize+waiting*size).Copy(pairs.Plus(from), size)
+	}
+}
+
+// deliver folds the last batch for a shard into it. Unless it must, it does not wait for its turn.
+func (t *Table) deliver(n int, must bool) {
+	s, waiting := &t.outbox.shards[n], &t.outbox.counts[n]
+	held := s.TryLock()
+	if !held && !must {
+		return
+	}
+	if !held && !s.slow.Load() {
+		s.Lock()
+		held = true
+	}
+	count := min(*waiting, batchSize)
+	*waiting -= count
+	pairs := t.outbox.pairs[n*t.boxSize()+*waiting*t.size():]
+	if !held || !t.foldShared(s, pairs, count) {
+		t.each(pairs, count, t.shuffleOn(t.layout))
+	}
+}
+
+// foldShared unlocks the shard in the end. It reports whether it took the pairs.
+func (t *Table) foldShared(s *shard, pairs []byte, count int) bool {
+	defer s.Unlock()
+	if s.rest > 0 {
+		s.rest -= count
+		return false
+	}
+	if s.slots == 0 && !t.resize(&s.store, firstSlots) {
+		return false
+	}
+	if t.foldInto(&s.store, swar.Start(pairs), count); s.crowded() {
+		s.slow.Store(true)
+		defer s.slow.Store(false)
+		t.makeSharedRoom(&s.store)
+	}
+	return true
+}
+
+func (t *Table) makeSharedRoom(s *store) {
+	if t.grow(s, t.outbox.keys, t.sharedAllowance()/len(t.outbox.shards)) {
+		return
+	}
+	s.rest = s.judge(paysBeforeShuffle)
+	if s.drain(t.shuffleOn(s.layout)); s.rest > 0 {
+		s.free(t.shuffle)
+	} else {
+		clear(s.memory)
+	}
+}
+
+// closeOutbox delivers what is left. Each table starts at another shard.
+func (t *Table) closeOutbox() {
+	if t.outbox == nil {
+		return
+	}
+	counts := t.outbox.counts
+	for i := range counts {
+		for n := (i + t.number*len(counts)/t.team.size) % len(counts); counts[n] > 0; {
+			t.deliver(n, true)
+		}
+	}
+	t.dropOutbox()
+}
+
+func (t *Table) dropOutbox() {
+	if t.outbox != nil {
+		t.shuffle.Release(len(t.outbox.pairs))
+		t.outbox = nil
 	}
 }

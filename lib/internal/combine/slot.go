@@ -23,11 +23,11 @@ type layout struct{ keyRoom, valueRoom int }
 const (
 	headerSize = 8
 	inUse      = 1 << 48
-	// absorbed marks a pair that another table now holds.
-	absorbed = 2 << 48
 	// notAllNumbers marks a value that cannot be summed.
-	notAllNumbers = 4 << 48
+	notAllNumbers = 2 << 48
 	maxRoom       = 248 // the lengths are one byte each
+	// copyOverhang is how far past a slot swar's Copy goes.
+	copyOverhang = 8
 )
 
 func (l layout) size() int { return l.keyRoom + headerSize + l.valueRoom }

@@ -4,10 +4,12 @@
 // Pairs lie whole in the slots of an open-addressed table, so finding one costs
 // one cache miss, and they are looked up a batch at a time, so that the misses
 // overlap. The table grows while that pays, and steps aside while it does not.
+//
+// The tables of several goroutines stay small. Keys that do not fit them go on
+// to shards that they all share, so more cores do not make for fewer repeats.
 package combine
 
 import (
-	"github.com/switchyard/switchyard/lib/internal/offheap"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/swar"
 	"github.com/switchyard/switchyard/lib/internal/tuple"
@@ -28,24 +30,36 @@ type Table struct {
 	out     *shuffle.Writer
 	err     error
 
-	layout
-	memory offheap.Region
-	slots  int // 0 while the table stands aside
-	used   int
+	store          // its own
+	team   *team   // nil if it works alone
+	number int     // in the team
+	outbox *outbox // nil while its pairs go straight to the shuffle
 
 	batch   []byte
 	probes  [batchSize]probe
 	batched int
 	touched uint64 // keeps the loads that warm the cache from being optimized away
 
-	history
+	fitted, misfits int // pairs since it took its layout, and those that were too long for it
+	forwards        int // pairs to send to the outbox before it looks any up again
 }
 
 const batchSize = 128
 
-// New returns a Table that writes to s. The caller must Close or Discard it.
-func New(s *shuffle.Shuffle) *Table {
-	return &Table{shuffle: s, out: s.NewWriter(), layout: aside}
+// New returns tables that write to s and share their keys. The caller must Discard
+// them all, or else Settle them all and then Close them all.
+func New(s *shuffle.Shuffle, count int) []*Table {
+	var shared *team
+	if count > 1 {
+		shared = &team{size: count, shards: map[layout][]shard{}}
+	}
+	tables := make([]*Table, count)
+	for i := range tables {
+		// Pairs leave in order of home. In a shard with the same homes they would all collide.
+		own := store{layout: aside, spread: 0x9e3779b1}
+		tables[i] = &Table{shuffle: s, out: s.NewWriter(), store: own, team: shared, number: i}
+	}
+	return tables
 }
 
 // aside is the layout that no pair fits.
@@ -73,8 +87,19 @@ func (t *Table) Add(p *tuple.Builder) {
 }
 
 func (t *Table) endBatch() {
-	t.foldBatch()
+	t.sendBatch()
 	t.makeRoom()
+}
+
+func (t *Table) sendBatch() {
+	count := t.batched
+	t.fitted, t.batched = t.fitted+count, 0
+	if t.forwards <= 0 {
+		t.foldInto(&t.store, swar.Start(t.batch), count)
+		return
+	}
+	t.forwards -= count
+	t.post(count)
 }
 
 // Pass sends a pair on uncombined.
@@ -88,9 +113,21 @@ func (t *Table) Err() error {
 	return t.out.Err()
 }
 
+// Settle hands the table's own pairs on. A table that works alone does not need it.
+func (t *Table) Settle() {
+	if t.slots > 0 && t.outbox == nil {
+		t.chooseWay()
+	}
+	t.standAside()
+}
+
 // Close hands all pairs to the shuffle. The table can then be filled again.
 func (t *Table) Close() error {
 	t.standAside()
+	t.eachOwnShard(func(s *store) {
+		s.drain(t.shuffleOn(s.layout))
+		s.free(t.shuffle)
+	})
 	if err := t.out.Close(); err != nil {
 		return err
 	}
@@ -100,5 +137,6 @@ func (t *Table) Close() error {
 // Discard takes back every pair, even after Close.
 func (t *Table) Discard() {
 	t.free()
+	t.eachOwnShard(func(s *store) { s.free(t.shuffle) })
 	t.out.Discard()
 }

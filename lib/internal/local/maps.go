@@ -47,11 +47,10 @@ func (r *Run) mapAll(ctx context.Context, pieces []piece, pairs *shuffle.Shuffle
 	if r.Chaos != nil {
 		workers = 1 // so that a seed always gives the same day
 	}
-	tables := make([]*combine.Table, workers)
+	tables := r.Job.NewTables(pairs, workers)
 	var group sync.WaitGroup
-	for i := range tables {
-		tables[i] = r.Job.NewTable(pairs)
-		group.Go(func() { phase.work(ctx, tables[i]) })
+	for _, table := range tables {
+		group.Go(func() { phase.work(ctx, table) })
 	}
 	group.Wait()
 	err := cmp.Or(context.Cause(ctx), phase.failure)
@@ -116,13 +115,13 @@ func (p *mapPhase) runTask(ctx context.Context, i int64, m *task.Map) error {
 // after an attempt whose work is lost.
 func (p *mapPhase) runUnsettled(ctx context.Context, i int64) error {
 	if p.pieces[i].retried {
-		lost := &task.Map{Job: p.Job, Properties: p.Properties, Out: p.Job.NewTable(p.pairs), Rejected: new(atomic.Int64)}
+		lost := &task.Map{Job: p.Job, Properties: p.Properties, Out: p.Job.NewTables(p.pairs, 1)[0], Rejected: new(atomic.Int64)}
 		err := p.attempt(ctx, i, lost)
 		if lost.Out.Discard(); err != nil {
 			return err
 		}
 	}
-	out := p.Job.NewTable(p.pairs)
+	out := p.Job.NewTables(p.pairs, 1)[0]
 	if p.pieces[i].uncombined {
 		out.Fold, out.Sums = nil, false
 	}

@@ -25,6 +25,7 @@ import (
 type mapping struct {
 	*Step
 	tasks   []*task.Map
+	tables  []*combine.Table // one for each task
 	held    *shuffle.Shuffle
 	out     *marker.Writer
 	printer *printer
@@ -54,10 +55,10 @@ func (s *Step) Map(ctx context.Context, out *marker.Writer) (err error) {
 		err = errors.Join(err, m.held.Close())
 	}()
 	rejected := new(atomic.Int64)
-	for range tasks {
-		t := &task.Map{Job: s.Job, Properties: s.Properties, Input: which, Out: s.Job.NewTable(m.held), Rejected: rejected}
-		defer t.Out.Discard()
-		m.tasks = append(m.tasks, t)
+	m.tables = s.Job.NewTables(m.held, tasks)
+	for _, table := range m.tables {
+		defer table.Discard()
+		m.tasks = append(m.tasks, &task.Map{Job: s.Job, Properties: s.Properties, Input: which, Out: table, Rejected: rejected})
 	}
 	if source != nil {
 		err = m.mapRanges(ctx, source)
@@ -166,11 +167,7 @@ func (m *mapping) makeRoom(ctx context.Context) error {
 }
 
 func (m *mapping) startPrinting(ctx context.Context) error {
-	var tables []*combine.Table
-	for _, t := range m.tasks {
-		tables = append(tables, t.Out)
-	}
-	if err := task.CloseTables(tables); err != nil {
+	if err := task.CloseTables(m.tables); err != nil {
 		return err
 	}
 	return m.printer.start(ctx, m.held.Take())

@@ -147,20 +147,21 @@ func NewShuffle(memory int64, writers, partitions int) *shuffle.Shuffle {
 	})
 }
 
-// NewTable returns the way into s for one goroutine's pairs, which combines them as the job says.
-func (j *Job) NewTable(s *shuffle.Shuffle) *combine.Table {
-	table := combine.New(s)
-	if table.Sums = j.Sums; j.NewCombiner != nil {
-		table.Fold = j.NewCombiner()
+// NewTables returns the ways into s for so many goroutines' pairs, which combine them as the job says.
+func (j *Job) NewTables(s *shuffle.Shuffle, count int) []*combine.Table {
+	tables := combine.New(s, count)
+	for _, table := range tables {
+		if table.Sums = j.Sums; j.NewCombiner != nil {
+			table.Fold = j.NewCombiner()
+		}
 	}
-	return table
+	return tables
 }
 
 // CloseTables hands the pairs of one shuffle's tables over, on a core for each.
 func CloseTables(tables []*combine.Table) error {
 	for _, step := range []func(i int) error{
 		func(i int) error { tables[i].Settle(); return nil },
-		func(i int) error { combine.Absorb(tables, i); return nil },
 		func(i int) error { return tables[i].Close() },
 	} {
 		var group errgroup.Group

@@ -10,3 +10,7 @@ func useHugePages(b []byte, below int) {
 		_ = unix.Madvise(b[below:], unix.MADV_NOHUGEPAGE)
 	}
 }
+
+// Populate gives the Region all its pages at once. That is for memory that is read before it
+// is written, where each page would otherwise fault twice and interrupt every other core.
+func (r Region) Populate() { _ = unix.Madvise(r, unix.MADV_POPULATE_WRITE) } // advice, which may be ignored

@@ -3,3 +3,6 @@
 package offheap
 
 func useHugePages([]byte, int) {}
+
+// Populate does nothing here.
+func (Region) Populate() {}
