@@ -12,7 +12,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -234,6 +236,34 @@ func TestSetupAndCleanupSeeWholeTasks(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "keys\t30000\n", files["totals-r-00000"])
 	assert.Contains(t, summary, "\ttasks\n\t\tof in.txt=1\n")
+}
+
+func TestReducersRunAtOnceAndFailTogether(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	arrived := new(sync.WaitGroup)
+	var failure error
+	job := sumJob()
+	job.CleanupReduce = func(*mr.Group) error {
+		arrived.Done()
+		met := make(chan struct{})
+		go func() { arrived.Wait(); close(met) }()
+		select {
+		case <-met:
+			return failure
+		case <-time.After(time.Minute):
+			return errors.New("the other reducers did not come")
+		}
+	}
+	arrived.Add(3)
+	files, _, err := runLocal(t, job, "a\t1\nb\t2\nc\t3\na\t4\n", "-numReduceTasks", "3")
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{"", "a\t5\n", "b\t2\n", "c\t3\n"}, slices.Collect(maps.Values(files)))
+
+	arrived, failure = new(sync.WaitGroup), errors.New("too late")
+	arrived.Add(3)
+	files, _, err = runLocal(t, job, "a\t1\nb\t2\nc\t3\n", "-numReduceTasks", "3")
+	require.ErrorIs(t, err, failure)
+	assert.Empty(t, files)
 }
 
 func TestRowsThatOutgrowMemoryStayInOrder(t *testing.T) {

@@ -18,11 +18,12 @@ type Codec struct {
 	Suffix string
 	class  []string // in Hadoop's package
 	decode func(*bufio.Reader) (io.ReadCloser, error)
-	encode func() (Encoder, error)
+	encode func(streams int) (Encoder, error)
 }
 
-// An Encoder compresses one stream after another. Reset begins a stream, and
-// Close ends it without closing the writer below.
+// An Encoder compresses one stream after another. Reset begins a stream or drops
+// one, and Close ends it without closing the writer below. Until then that writer
+// may be called from another goroutine.
 type Encoder interface {
 	io.WriteCloser
 	Reset(io.Writer)
@@ -80,8 +81,8 @@ func ForOutput(props streaming.Properties) (*Codec, error) {
 		setting, class, strings.TrimSuffix(hadoopPackage, "."))
 }
 
-// NewEncoder returns an Encoder for a codec that came from ForOutput.
-func (c *Codec) NewEncoder() (Encoder, error) { return c.encode() }
+// NewEncoder returns an Encoder for a codec that came from ForOutput. It is one of so many streams at once.
+func (c *Codec) NewEncoder(streams int) (Encoder, error) { return c.encode(streams) }
 
 // NewReader decompresses r through all its joined streams. Data that stops
 // short, or never starts, gives io.ErrUnexpectedEOF. Close leaves r open.

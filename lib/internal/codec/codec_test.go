@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"compress/zlib"
@@ -28,7 +29,7 @@ func pack(t *testing.T, c *Codec) []byte {
 	t.Helper()
 	if c.encode != nil {
 		var packed bytes.Buffer
-		encoder, err := c.NewEncoder()
+		encoder, err := c.NewEncoder(1)
 		require.NoError(t, err)
 		encoder.Reset(&packed)
 		_, err = io.WriteString(encoder, text)
@@ -112,6 +113,7 @@ func TestPiecesJoinIntoOneStream(t *testing.T) {
 	}
 	for suffix, open := range map[string]func(io.Reader) (io.Reader, error){
 		".deflate": func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
+		".zst":     func(r io.Reader) (io.Reader, error) { return decodeZstd(bufio.NewReader(r)) },
 		".gz": func(r io.Reader) (io.Reader, error) {
 			z, err := gzip.NewReader(r)
 			if err == nil {
@@ -122,7 +124,7 @@ func TestPiecesJoinIntoOneStream(t *testing.T) {
 	} {
 		c, err := ForFile(suffix)
 		require.NoError(t, err)
-		encoder, err := c.NewEncoder()
+		encoder, err := c.NewEncoder(1)
 		require.NoError(t, err)
 		for _, size := range []int{0, 1, pieceSize, pieceSize + 1, len(lines)} {
 			var packed bytes.Buffer
@@ -138,6 +140,31 @@ func TestPiecesJoinIntoOneStream(t *testing.T) {
 			require.NoError(t, err)
 			require.True(t, bytes.Equal(lines[:size], got), "%s of %d bytes", suffix, size)
 			require.Zero(t, packed.Len())
+		}
+	}
+}
+
+type fullDisk struct{ room int }
+
+func (d *fullDisk) Write(p []byte) (int, error) {
+	if d.room -= len(p); d.room < 0 {
+		return 0, io.ErrShortWrite
+	}
+	return len(p), nil
+}
+
+func TestAWriteThatFailsInTheBackgroundFailsTheStream(t *testing.T) {
+	noise := make([]byte, 4<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	for _, c := range codecs {
+		for _, room := range []int{0, len(noise) / 2, len(noise) - 1} {
+			if c.encode != nil {
+				encoder, err := c.NewEncoder(1)
+				require.NoError(t, err)
+				encoder.Reset(&fullDisk{room})
+				_, err = encoder.Write(noise)
+				require.ErrorIs(t, errors.Join(err, encoder.Close()), io.ErrShortWrite, c.Name)
+			}
 		}
 	}
 }

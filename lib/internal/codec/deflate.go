@@ -27,7 +27,7 @@ type deflater struct {
 	err     error
 }
 
-func encodeGzip() (Encoder, error) {
+func encodeGzip(int) (Encoder, error) {
 	return &deflater{
 		header: "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff", sum: crc32.NewIEEE(),
 		trailer: func(sum, size uint32) []byte {
@@ -36,7 +36,7 @@ func encodeGzip() (Encoder, error) {
 	}, nil
 }
 
-func encodeDeflate() (Encoder, error) {
+func encodeDeflate(int) (Encoder, error) {
 	return &deflater{
 		header: "\x78\x9c", sum: adler32.New(),
 		trailer: func(sum, _ uint32) []byte { return binary.BigEndian.AppendUint32(nil, sum) },

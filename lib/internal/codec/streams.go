@@ -2,8 +2,8 @@ package codec
 
 import (
 	"bufio"
-	"compress/bzip2"
 	"io"
+	"runtime"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
@@ -11,10 +11,6 @@ import (
 )
 
 func decodeGzip(r *bufio.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }
-
-func decodeBzip2(r *bufio.Reader) (io.ReadCloser, error) {
-	return io.NopCloser(bzip2.NewReader(r)), nil
-}
 
 func decodeZstd(r *bufio.Reader) (io.ReadCloser, error) {
 	const maxWindow = 128 << 20 // as in the reference library, which Hadoop uses
@@ -47,7 +43,10 @@ func (z joinedZlib) Read(p []byte) (int, error) {
 	return n, z.ReadCloser.(zlib.Resetter).Reset(z.source, nil)
 }
 
-func encodeZstd() (Encoder, error) {
-	return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20),
-		zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
+// encodeZstd writes one frame, because some readers stop after the first. Its compressors
+// cannot be shared with other streams, so the more of those there are, the fewer it takes.
+func encodeZstd(streams int) (Encoder, error) {
+	cores := max(min(runtime.GOMAXPROCS(0), mostCompressors/max(streams, 2)), 1)
+	return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(cores), zstd.WithConcurrentBlocks(true),
+		zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
 }

@@ -3,13 +3,13 @@
 package deliver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/files"
@@ -40,19 +40,18 @@ type Config struct {
 	Status func(string)
 }
 
-// A Delivery takes rows from one goroutine at a time. Nothing is visible before
-// Commit, except on stdout.
+// A Delivery takes the rows of one or more partitions. Nothing is visible before Commit, except on stdout.
 type Delivery struct {
 	Config
 	resolver *store.Resolver
 	dir      *files.Dir
-	files    *files.Writer
 	database *mysql.Writer
-	scratch  []byte
+	own      int // the partition of a task
 
-	counts  []*count
-	countOf map[*sink.Output]*count
-	outcome string
+	counting sync.Mutex
+	counts   []*count
+	countOf  map[*sink.Output]*count
+	outcome  string
 }
 
 // Open checks every destination before there are any rows. The caller must Close the Delivery.
@@ -76,10 +75,8 @@ func (d *Delivery) open(ctx context.Context) error {
 			return fmt.Errorf("output %s goes to files, so the job needs -output", out.Name)
 		}
 	}
-	if err := d.openFolder(load.Partitions); err != nil {
-		return err
-	}
-	if err := d.StartPartition(load.Partition); err != nil || d.OptionFile == "" {
+	d.own = load.Partition
+	if err := d.openFolder(load.Partitions); err != nil || d.OptionFile == "" {
 		return err
 	}
 	options, err := mysql.ReadOptions(d.OptionFile)
@@ -135,46 +132,12 @@ func Check(ctx context.Context, config Config, w io.Writer) error {
 	return mysql.Check(ctx, options, load, w)
 }
 
-// StartPartition ends the files of one partition and starts another's. Only a
-// process that holds several partitions needs it.
-func (d *Delivery) StartPartition(n int) error {
-	if err := d.closeFiles(); err != nil || d.dir == nil {
-		return err
-	}
-	d.files = d.dir.Partition(n)
-	return nil
-}
-
-func (d *Delivery) closeFiles() error {
-	if d.files == nil {
-		return nil
-	}
-	return d.files.Close()
-}
-
-// Write takes whole rows of an output. The name is the output's, with any parts filled in.
-func (d *Delivery) Write(out *sink.Output, name string, rows []byte) error {
-	d.counter(out).rows += int64(bytes.Count(rows, []byte{'\n'}))
-	switch {
-	case d.toTable(out):
-		return d.database.Write(out, rows)
-	case d.files != nil:
-		return d.files.Write(name, rows)
-	}
-	d.scratch = d.scratch[:0]
-	for row := range bytes.Lines(rows) {
-		d.scratch = append(append(append(d.scratch, name...), '\t'), row...)
-	}
-	_, err := d.Stdout.Write(d.scratch)
-	return err
-}
-
 // Commit makes the rows visible. Call it only when the input is known to have been whole.
 //
 // Files are put in place first, because that is what is likely to fail, and a
 // table cannot be taken back. _SUCCESS comes last and vouches for both.
 func (d *Delivery) Commit(ctx context.Context, totals sink.Totals) error {
-	if err := cmp.Or(d.closeFiles(), context.Cause(ctx)); err != nil {
+	if err := context.Cause(ctx); err != nil {
 		return err
 	}
 	if d.dir != nil {

@@ -24,6 +24,12 @@ type count struct {
 	rows int64
 }
 
+func (d *Delivery) count(out *sink.Output, rows int) {
+	d.counting.Lock()
+	defer d.counting.Unlock()
+	d.counter(out).rows += int64(rows)
+}
+
 // counter returns an output's count. Reducers may meet different undeclared
 // names, so they divide the counters that the declared ones leave.
 func (d *Delivery) counter(out *sink.Output) *count {

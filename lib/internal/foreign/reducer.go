@@ -39,8 +39,8 @@ func (p *Program) Reduce(ctx context.Context) error {
 	defer cancel()
 	stdout := bufio.NewWriterSize(p.Stdout, 64<<10) // rows come one at a time
 	p.Stdout = stdout
-	return p.Deliver(ctx, func(delivery *deliver.Delivery, _ *streaming.Counters) (task.Tally, error) {
-		r := reduction{Program: p, audit: marker.NewAudit(p.Job), rows: newRouter(p.Job.Outputs, p.OptionFile != "", delivery.Write)}
+	return p.Deliver(ctx, func(write deliver.Write, _ *streaming.Counters) (task.Tally, error) {
+		r := reduction{Program: p, audit: marker.NewAudit(p.Job), rows: newRouter(p.Job.Outputs, p.OptionFile != "", write)}
 		reduce := r.inPipe
 		if p.InTask {
 			reduce = r.inTask

@@ -16,12 +16,13 @@ import (
 
 // A router sends each line that a reduce program prints to the output it names.
 type router struct {
-	write    func(out *sink.Output, name string, rows []byte) error
+	write    func([]sink.Rows) error
 	toTables bool
 	patterns []pattern
 	routes   map[string]route
 
 	line    int64
+	row     [1]sink.Rows
 	unended []byte
 }
 
@@ -38,7 +39,7 @@ type pattern struct {
 
 var quotedPart = regexp.MustCompile(`\\\{.*?\\\}`)
 
-func newRouter(declared []*sink.Output, toTables bool, write func(*sink.Output, string, []byte) error) *router {
+func newRouter(declared []*sink.Output, toTables bool, write func([]sink.Rows) error) *router {
 	r := &router{write: write, toTables: toTables, routes: map[string]route{}}
 	for _, out := range declared {
 		if !strings.Contains(out.Name, "{") {
@@ -108,7 +109,8 @@ func (r *router) send(line []byte) (err error) {
 	if err := checkRow(row[:len(row)-1], len(to.out.Columns)); err != nil {
 		return err
 	}
-	return r.write(to.out, to.name, row)
+	r.row[0] = sink.Rows{Output: to.out, Name: to.name, Bytes: row}
+	return r.write(r.row[:])
 }
 
 func (r *router) addRoute(name string) (route, error) {

@@ -9,6 +9,8 @@ import (
 	"io"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/switchyard/switchyard/lib/internal/deliver"
 	"github.com/switchyard/switchyard/lib/internal/progress"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
@@ -93,19 +95,24 @@ func (r *Run) mapAndReduce(ctx context.Context, pieces []piece, delivery *delive
 
 func (r *Run) reduceAll(ctx context.Context, pairs *shuffle.Shuffle, delivery *deliver.Delivery) error {
 	r.meter.Phase("reduce", pairs.Size())
-	partition := task.Partition{
-		Job: r.Job, Properties: r.Properties, Counters: &r.Counters, Memory: r.Memory,
-		Write: delivery.Write, Progress: r.meter.Add,
+	if delivery.OnlyFiles() {
+		pairs.Readers = min(r.Reducers, r.Job.ReducersAtOnce(r.Memory))
 	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(pairs.Readers)
 	for n := range r.Reducers {
-		if n > 0 {
-			if err := delivery.StartPartition(n); err != nil {
-				return err
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
 			}
-		}
-		if err := partition.Reduce(ctx, pairs, n); err != nil {
-			return err
-		}
+			return delivery.Fill(n, func(write deliver.Write) error {
+				partition := task.Partition{
+					Job: r.Job, Properties: r.Properties, Counters: &r.Counters, Memory: r.Memory,
+					Write: write, Progress: r.meter.Add,
+				}
+				return partition.Reduce(ctx, pairs, n)
+			})
+		})
 	}
-	return nil
+	return group.Wait()
 }

@@ -60,7 +60,7 @@ func (s *Shuffle) Read(ctx context.Context, partition, workers int, read func(wo
 	if err := s.settle(); err != nil {
 		return err
 	}
-	workers = min(workers, max(s.affordableCursors()/max(len(s.runs), 1), 1))
+	workers = min(workers, max(s.affordableCursors()/max(len(s.runs)*s.Readers, 1), 1))
 	var cuts [][]byte
 	if workers > 1 {
 		cuts = s.cuts(partition)
@@ -71,7 +71,7 @@ func (s *Shuffle) Read(ctx context.Context, partition, workers int, read func(wo
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range min(workers, len(cuts)+1) {
 		group.Go(func() error {
-			merger, err := s.newMerger(s.runs, workers)
+			merger, err := s.newMerger(s.runs, workers*s.Readers)
 			if err != nil {
 				return err
 			}

@@ -22,8 +22,8 @@ import (
 type Config struct {
 	// Memory is the budget in bytes, for buffers and runs together.
 	Memory int64
-	// Writers is how many writers are open at once.
-	Writers int
+	// Writers is how many writers are open at once, and Readers how many partitions are read at once.
+	Writers, Readers int
 	// Partitions is their number, and Partition picks a record's. It is called
 	// from all writers at once, and only if there are several partitions.
 	Partitions int
@@ -69,7 +69,7 @@ const (
 
 // New returns an empty shuffle, which the caller must Close.
 func New(config Config) *Shuffle {
-	config.Writers = max(config.Writers, 1)
+	config.Writers, config.Readers = max(config.Writers, 1), max(config.Readers, 1)
 	config.Partitions = max(config.Partitions, 1)
 	s := &Shuffle{Config: config, contents: contents{markGap: firstMarkGap}, spare: new(atomic.Int64)}
 	share := config.Memory / 2 / int64(config.Writers)

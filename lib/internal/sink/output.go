@@ -30,6 +30,13 @@ type Output struct {
 	OverwriteBy []string
 }
 
+// Rows are some whole rows of an output. The Name is the output's, with any parts filled in.
+type Rows struct {
+	Output *Output
+	Name   string
+	Bytes  []byte
+}
+
 // A Column is one field of an output's rows.
 type Column struct {
 	Name  string

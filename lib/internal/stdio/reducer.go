@@ -19,7 +19,7 @@ func (s *Step) Reduce(ctx context.Context) error {
 	if err := s.checkProtocol(); err != nil {
 		return err
 	}
-	return s.Deliver(ctx, func(delivery *deliver.Delivery, counters *streaming.Counters) (tally task.Tally, err error) {
+	return s.Deliver(ctx, func(write deliver.Write, counters *streaming.Counters) (tally task.Tally, err error) {
 		audit := marker.NewAudit(s.Job)
 		pairs := task.NewShuffle(s.Memory, task.Workers(s.Memory), 1)
 		defer func() { err = errors.Join(err, pairs.Close()) }()
@@ -30,7 +30,7 @@ func (s *Step) Reduce(ctx context.Context) error {
 			return tally, err
 		}
 		s.Status("reducing")
-		partition := task.Partition{Job: s.Job, Properties: s.Properties, Counters: counters, Memory: s.Memory, Write: delivery.Write}
+		partition := task.Partition{Job: s.Job, Properties: s.Properties, Counters: counters, Memory: s.Memory, Write: write}
 		return tally, partition.Reduce(ctx, pairs, 0)
 	})
 }
@@ -45,7 +45,7 @@ func (s *Step) EndAudit(audit *marker.Audit) (task.Tally, error) {
 
 // Deliver checks the destination, lets reduce write rows to it, and commits
 // them if reduce succeeds. It keeps Hadoop informed throughout.
-func (s *Step) Deliver(ctx context.Context, reduce func(*deliver.Delivery, *streaming.Counters) (task.Tally, error)) (err error) {
+func (s *Step) Deliver(ctx context.Context, reduce func(deliver.Write, *streaming.Counters) (task.Tally, error)) (err error) {
 	s.Status("checking the destination")
 	defer s.Heartbeat()()
 	delivery, err := deliver.Open(ctx, s.DeliveryConfig())
@@ -55,7 +55,11 @@ func (s *Step) Deliver(ctx context.Context, reduce func(*deliver.Delivery, *stre
 	defer func() { err = errors.Join(err, delivery.Close()) }()
 	s.Status("reading")
 	var counters streaming.Counters
-	tally, err := reduce(delivery, &counters)
+	var tally task.Tally
+	err = delivery.Fill(0, func(write deliver.Write) (err error) {
+		tally, err = reduce(write, &counters)
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/switchyard/switchyard/lib/internal/parallel"
 )
 
 // Local is this machine's file system. Like Hadoop's, it does not fsync.
@@ -29,16 +31,16 @@ func (l localFS) List(dir string) ([]Info, error) {
 		return nil, err
 	}
 	infos := make([]Info, len(entries))
-	for i, entry := range entries {
+	const statsPerShare = 256
+	err = parallel.Each(entries, parallel.Shares(len(entries), statsPerShare), func(i int, entry fs.DirEntry) (err error) {
 		infos[i], err = l.Stat(filepath.Join(dir, entry.Name()))
 		if errors.Is(err, fs.ErrNotExist) {
 			// A dangling link, such as an editor's lock, is a fault only if it is read.
-			infos[i] = Info{Name: entry.Name()}
-		} else if err != nil {
-			return nil, err
+			infos[i], err = Info{Name: entry.Name()}, nil
 		}
-	}
-	return infos, nil
+		return err
+	})
+	return infos, err
 }
 
 func (localFS) Open(path string, offset int64) (io.ReadCloser, error) {

@@ -25,24 +25,26 @@ type backlogHeader struct {
 	Name         string
 }
 
-func (b *backlog) add(rows *Rows) (err error) {
+func (b *backlog) add(all ...*Rows) (err error) {
 	if b.file == nil {
 		if b.file, err = shuffle.TempFile(); err != nil {
 			return err
 		}
 		b.headers = gob.NewEncoder(b.file)
 	}
-	if err = b.headers.Encode(backlogHeader{rows.output, len(rows.Bytes), rows.name}); err == nil {
-		_, err = b.file.Write(rows.Bytes)
-	}
-	if b.count++; err != nil {
-		return fmt.Errorf("keeping rows on disk (TMPDIR says where): %w", err)
+	for _, rows := range all {
+		if err = b.headers.Encode(backlogHeader{rows.output, len(rows.Bytes), rows.name}); err == nil {
+			_, err = b.file.Write(rows.Bytes)
+		}
+		if b.count++; err != nil {
+			return fmt.Errorf("keeping rows on disk (TMPDIR says where): %w", err)
+		}
 	}
 	return nil
 }
 
 // replay passes on the rows in the order in which they came, each stretch in rows, and forgets them.
-func (b *backlog) replay(rows *Rows, write func(*Rows) error) error {
+func (b *backlog) replay(rows *Rows, write func(...*Rows) error) error {
 	if b.file == nil {
 		return nil
 	}

@@ -1,6 +1,10 @@
 package task
 
-import "github.com/switchyard/switchyard/lib/internal/sink"
+import (
+	"slices"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+)
 
 // Rows are those that one goroutine holds for one file or table.
 type Rows struct {
@@ -15,6 +19,8 @@ type batch struct {
 	declared []Rows
 	named    []*Rows // for names from data, in order of first use
 	byName   map[nameKey]*Rows
+	full     []*Rows // room for listing those that hold any
+	parts    []sink.Rows
 	size     int
 	limit    int
 	backlog  backlog
@@ -85,32 +91,36 @@ func (r *Reduce) flush() error {
 	return r.empty(r.write)
 }
 
-func (r *Reduce) write(rows *Rows) error {
-	return r.Write(r.outputs[rows.output], rows.name, rows.Bytes)
+func (r *Reduce) write(all ...*Rows) error {
+	r.parts = r.parts[:0]
+	for _, rows := range all {
+		r.parts = append(r.parts, sink.Rows{Output: r.outputs[rows.output], Name: rows.name, Bytes: rows.Bytes})
+	}
+	defer clear(r.parts)
+	return r.Write(r.parts)
 }
 
 // empty hands the batch's rows to take.
-func (b *batch) empty(take func(*Rows) error) error {
-	give := func(rows *Rows) {
-		if len(rows.Bytes) > 0 && b.writeErr == nil {
-			b.writeErr = take(rows)
-		}
-		rows.Bytes = rows.Bytes[:0]
+func (b *batch) empty(take func(...*Rows) error) error {
+	for i := range b.declared {
+		b.full = append(b.full, &b.declared[i])
+	}
+	b.full = slices.DeleteFunc(append(b.full, b.named...), func(rows *Rows) bool { return len(rows.Bytes) == 0 })
+	if len(b.full) > 0 && b.writeErr == nil {
+		b.writeErr = take(b.full...)
 	}
 	kept := 0
 	for i := range b.declared {
 		rows := &b.declared[i]
-		give(rows)
 		// Every output in turn could grow to the limit, so not all buffers are kept.
-		if kept += cap(rows.Bytes); kept > 2*b.limit {
-			kept, rows.Bytes = kept-cap(rows.Bytes), nil
+		if rows.Bytes = rows.Bytes[:0]; kept+cap(rows.Bytes) > 2*b.limit {
+			rows.Bytes = nil
 		}
-	}
-	for _, rows := range b.named {
-		give(rows)
+		kept += cap(rows.Bytes)
 	}
 	clear(b.byName)
 	clear(b.named)
-	b.named, b.size = b.named[:0], 0
+	clear(b.full)
+	b.named, b.full, b.size = b.named[:0], b.full[:0], 0
 	return b.writeErr
 }

@@ -17,9 +17,8 @@ type Partition struct {
 	Properties streaming.Properties
 	Counters   *streaming.Counters
 	Memory     int64
-	// Write takes whole rows, in order, from one goroutine at a time. The name
-	// is the output's, with its parts filled in.
-	Write func(out *sink.Output, name string, rows []byte) error
+	// Write takes rows in order, from one goroutine at a time.
+	Write func([]sink.Rows) error
 	// Progress, if it is set, hears how much of the shuffle's size has been reduced.
 	Progress func(bytes int64)
 
@@ -39,12 +38,22 @@ type Reduce struct {
 	reducer Reducer
 }
 
+// ReducersAtOnce returns how many partitions are worth reducing together. One can keep
+// all cores busy, but not if it writes much: a file takes one core's writes at a time.
+func (j *Job) ReducersAtOnce(memory int64) int {
+	if j.SerialReduce {
+		return Workers(memory)
+	}
+	return min(Workers(memory), 4)
+}
+
 // Reduce reduces one of a shuffle's partitions, on all cores if the job allows.
 func (p *Partition) Reduce(ctx context.Context, s *shuffle.Shuffle, partition int) error {
-	// Twice the cores, because a worker idles while it waits its turn to write.
-	workers := 2 * Workers(p.Memory)
+	workers := Workers(p.Memory)
 	if p.Job.SerialReduce {
 		workers = 1
+	} else if s.Readers == 1 {
+		workers *= 2 // because a worker idles while it waits its turn to write
 	}
 	tasks := make([]*Reduce, workers)
 	return s.Read(ctx, partition, workers, func(worker int, span *shuffle.Span) error {
@@ -52,7 +61,7 @@ func (p *Partition) Reduce(ctx context.Context, s *shuffle.Shuffle, partition in
 		if r != nil {
 			return r.reduceSpan(span)
 		}
-		r = &Reduce{Partition: p, Span: span, batch: newBatch(p.Job.AllOutputs(), p.Memory, workers)}
+		r = &Reduce{Partition: p, Span: span, batch: newBatch(p.Job.AllOutputs(), p.Memory, workers*s.Readers)}
 		tasks[worker], r.reducer = r, p.Job.NewReducer(r)
 		if err := Guard(r.reducer.Setup); err != nil {
 			return err

@@ -1,13 +1,12 @@
 package files
 
 import (
-	"bufio"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 
-	"github.com/switchyard/switchyard/lib/internal/codec"
 	"github.com/switchyard/switchyard/lib/internal/store"
 )
 
@@ -30,14 +29,18 @@ func (a *Attempt) URI() string { return store.Local.URI(a.path) }
 // Create starts a file such as part-00000, with the job's compression and the
 // suffix that goes with it. Writes are buffered.
 func (a *Attempt) Create(name string) (io.WriteCloser, error) {
-	var encoder codec.Encoder
-	if a.dir.codec != nil {
-		var err error
-		if encoder, err = a.dir.codec.NewEncoder(); err != nil {
-			return nil, err
-		}
+	file, err := os.Create(filepath.Join(a.path, name+a.dir.suffix()))
+	if err != nil {
+		return nil, err
 	}
-	return createStream(filepath.Join(a.path, name+a.dir.suffix()), encoder)
+	if a.dir.codec == nil {
+		return newStream(file, nil), nil
+	}
+	compressed, err := a.dir.compress(file, math.MaxInt64)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return compressed, nil
 }
 
 // Promote adds the attempt's files to the output. As in Hadoop, a file replaces
@@ -50,36 +53,3 @@ func (a *Attempt) Promote() error {
 
 // Drop removes whatever has not been promoted.
 func (a *Attempt) Drop() error { return os.RemoveAll(a.path) }
-
-// A stream is an open file behind a buffer and perhaps a compressor.
-type stream struct {
-	io.Writer
-	encoder codec.Encoder
-	buffer  *bufio.Writer
-	file    *os.File
-}
-
-func createStream(path string, encoder codec.Encoder) (*stream, error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return nil, err
-	}
-	s := &stream{encoder: encoder, buffer: bufio.NewWriterSize(file, writeSize), file: file}
-	s.Writer = s.buffer
-	if encoder != nil {
-		encoder.Reset(s.buffer)
-		s.Writer = encoder
-	}
-	return s, nil
-}
-
-func (s *stream) Close() error {
-	var err error
-	if s.encoder != nil {
-		err = s.encoder.Close()
-	}
-	if err == nil {
-		err = s.buffer.Flush()
-	}
-	return errors.Join(err, s.file.Close())
-}

@@ -34,9 +34,9 @@ type Dir struct {
 	delivered bool
 	ended     bool
 
-	promoting sync.Mutex
-	buffered  atomic.Int64 // bytes that the Writers hold
-	encoders  atomic.Int64 // compressors that the Writers hold
+	promoting, compressing sync.Mutex
+	buffered               atomic.Int64 // bytes that the Writers hold
+	encoders               atomic.Int64 // streams that are being compressed
 }
 
 // Create makes the output folder at uri, which must not exist: if it does, the

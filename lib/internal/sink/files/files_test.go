@@ -5,16 +5,21 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchyard/switchyard/lib/internal/input"
+	"github.com/switchyard/switchyard/lib/internal/parallel"
+	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/store"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
 )
@@ -54,8 +59,8 @@ func contents(t *testing.T, dir string) map[string]string {
 func TestNothingShowsUntilCommit(t *testing.T) {
 	dir, out := create(t, "")
 	w := dir.Partition(7)
-	require.NoError(t, w.Write("dt=2017-10-01/calls", []byte("a|b\n")))
-	require.NoError(t, w.Write("unused", nil))
+	require.NoError(t, w.Write(sink.Rows{Name: "dt=2017-10-01/calls", Bytes: []byte("a|b\n")}))
+	require.NoError(t, w.Write(sink.Rows{Name: "unused", Bytes: nil}))
 	require.NoError(t, w.Close())
 	entries, err := os.ReadDir(out)
 	require.NoError(t, err)
@@ -75,7 +80,7 @@ func TestNothingShowsUntilCommit(t *testing.T) {
 func TestAbortUndoesDeliver(t *testing.T) {
 	dir, out := create(t, "")
 	w := dir.Partition(0)
-	require.NoError(t, errors.Join(w.Write("a", []byte("1\n")), w.Close(), dir.Deliver()))
+	require.NoError(t, errors.Join(w.Write(sink.Rows{Name: "a", Bytes: []byte("1\n")}), w.Close(), dir.Deliver()))
 	assert.Equal(t, map[string]string{"a-r-00000": "1\n"}, contents(t, out))
 	require.NoError(t, dir.Abort())
 	assert.NoDirExists(t, out)
@@ -88,7 +93,7 @@ func TestInAttemptLeavesTheCommitToHadoop(t *testing.T) {
 	dir, err := InAttempt(store.NewResolver(props), props)
 	require.NoError(t, err)
 	w := dir.Partition(0)
-	require.NoError(t, errors.Join(w.Write("a", []byte("1\n")), w.Close(), dir.Commit()))
+	require.NoError(t, errors.Join(w.Write(sink.Rows{Name: "a", Bytes: []byte("1\n")}), w.Close(), dir.Commit()))
 	assert.Equal(t, map[string]string{"a-r-00000": "1\n"}, contents(t, attempt))
 	assert.NoDirExists(t, filepath.Join(attempt, "_temporary"))
 }
@@ -123,7 +128,7 @@ func TestManyNamesInterleaved(t *testing.T) {
 		for i := range 3000 {
 			partition, name := rng.IntN(len(writers)), fmt.Sprintf("d%d/n%d", rng.IntN(4), rng.IntN(20))
 			row := fmt.Appendln(nil, i, padding)
-			require.NoError(t, writers[partition].Write(name, row))
+			require.NoError(t, writers[partition].Write(sink.Rows{Name: name, Bytes: row}))
 			require.LessOrEqual(t, dir.buffered.Load(), int64(maxBuffered))
 			file := fmt.Sprintf("%s-r-%05d%s", name, partition, suffix)
 			rows[file] = append(rows[file], row...)
@@ -142,6 +147,45 @@ func TestManyNamesInterleaved(t *testing.T) {
 	}
 }
 
+func TestFilesAndPartitionsAreWrittenAtOnce(t *testing.T) {
+	for class, suffix := range map[string]string{"": "", "GzipCodec": ".gz", "ZStandardCodec": ".zst"} {
+		dir, out := create(t, class)
+		wants := []map[string]string{{}, {}, {}}
+		require.NoError(t, parallel.Each(wants, len(wants), func(partition int, want map[string]string) error {
+			w, rng := dir.Partition(partition), rand.New(rand.NewPCG(1, uint64(partition)))
+			for call := range 12 {
+				var all []sink.Rows
+				for i := range 20 { // so a call names some files twice
+					name := fmt.Sprintf("d%d/n%d", rng.IntN(2), rng.IntN(5))
+					rows := strings.Repeat(fmt.Sprintln(call, i), rng.IntN(2<<rng.IntN(16))+1)
+					all = append(all, sink.Rows{Name: name, Bytes: []byte(rows)})
+					want[fmt.Sprintf("%s-r-%05d%s", name, partition, suffix)] += rows
+				}
+				assert.NoError(t, w.Write(all...))
+			}
+			return w.Close()
+		}))
+		require.NoError(t, dir.Commit())
+		want := map[string]string{"_SUCCESS": ""}
+		for _, files := range wants {
+			maps.Copy(want, files)
+		}
+		assert.True(t, maps.Equal(want, contents(t, out)), class)
+	}
+}
+
+func TestAbortStopsTheCompressors(t *testing.T) {
+	dir, out := create(t, "ZStandardCodec")
+	before, w := runtime.NumGoroutine(), dir.Partition(0)
+	require.NoError(t, w.Write(sink.Rows{Name: "a", Bytes: []byte(strings.Repeat("a row\n", 1<<20))}))
+	w.Abort()
+	require.NoError(t, dir.Abort())
+	assert.NoDirExists(t, out)
+	assert.Zero(t, dir.encoders.Load())
+	// The one more is Eventually's own.
+	assert.Eventually(t, func() bool { return runtime.NumGoroutine() <= before+1 }, 5*time.Second, time.Millisecond)
+}
+
 func TestBadNamesAreRefused(t *testing.T) {
 	dir, _ := create(t, "")
 	for name, want := range map[string]string{
@@ -150,18 +194,18 @@ func TestBadNamesAreRefused(t *testing.T) {
 		strings.Repeat("x", 221): "longer", strings.Repeat("x/", 300) + "x": "longer",
 	} {
 		w := dir.Partition(0)
-		require.ErrorContains(t, w.Write(name, []byte("1\n")), want, "%q", name)
+		require.ErrorContains(t, w.Write(sink.Rows{Name: name, Bytes: []byte("1\n")}), want, "%q", name)
 		require.ErrorContains(t, w.Close(), want, "the error sticks")
 	}
 	w := dir.Partition(0)
-	require.NoError(t, w.Write("a", []byte("1\n")))
-	require.ErrorContains(t, w.Write("a-r-00000/b", []byte("1\n")), "collides")
+	require.NoError(t, w.Write(sink.Rows{Name: "a", Bytes: []byte("1\n")}))
+	require.ErrorContains(t, w.Write(sink.Rows{Name: "a-r-00000/b", Bytes: []byte("1\n")}), "collides")
 
 	w = dir.Partition(1)
 	for i := range MaxNames {
 		w.files[fmt.Sprint(i)] = &namedFile{}
 	}
-	assert.ErrorContains(t, w.Write("one more", []byte("1\n")), "limit of 100000 names")
+	assert.ErrorContains(t, w.Write(sink.Rows{Name: "one more", Bytes: []byte("1\n")}), "limit of 100000 names")
 }
 
 func TestNamePartsAreSafeAndDistinct(t *testing.T) {

@@ -3,6 +3,7 @@ package mysql_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,6 +149,22 @@ func TestRaggedColumnsKeepEachValueInItsRow(t *testing.T) {
 		s.exec("CREATE TABLE t (n INT PRIMARY KEY, bytes BLOB, text VARCHAR(10) CHARSET utf8mb4, blank CHAR(1), number BIGINT)")
 		require.NoError(t, s.with("local-infile=0").load(plain("t", "n", "bytes", "text", "blank", "number"), rows...))
 		s.holds("t", want...)
+	})
+}
+
+func TestRowsThatAreCheckedTogetherStillFailAtTheFirstAndShapeTheTable(t *testing.T) {
+	rows := slices.Repeat([]string{"a|1"}, 100_000)
+	eachSite(t, func(t *testing.T, s site) {
+		out := sums("t", sink.Insert)
+		out.KeyColumns = 0
+		rows := slices.Clone(rows)
+		rows[40_000], rows[60_000] = "a|first", "a|second"
+		errorHas(t, s.load(out, rows...), `"first" is not a number`)
+
+		huge := strings.Repeat("9", 30)
+		rows[40_000], rows[60_000] = "\xff|1", "a|"+huge
+		require.NoError(t, s.load(out, rows...))
+		assert.Equal(t, []string{"100000|\xff|" + huge}, s.query("SELECT COUNT(*), MAX(k), MAX(n) FROM t"))
 	})
 }
 

@@ -34,16 +34,17 @@ type Writer struct {
 	spool     *spool.Spool
 	outputs   []*output
 	byName    map[string]*output
-	line      []byte
+	escaped   []byte
 	err       error
 }
 
 // An output holds the rows that have come for one table.
 type output struct {
 	*sink.Output
-	row    *target.Row // nil until the number of fields is known
-	stream *spool.Stream
-	rows   int64
+	target   *target.Target // nil until the number of fields is known
+	checkers []*checker
+	stream   *spool.Stream
+	rows     int64
 	// usual is set if the table is missing: the columns that it gets unless shape says otherwise.
 	usual []*schema.Column
 	shape schema.Shape
@@ -124,7 +125,7 @@ func (w *Writer) bind(conn *server.Conn, o *output, width int) error {
 			return err
 		}
 	}
-	o.row = t.NewRow()
+	o.target, o.checkers = t, nil
 	return nil
 }
 
@@ -144,23 +145,18 @@ func (w *Writer) write(out *sink.Output, rows []byte) error {
 	if err != nil {
 		return err
 	}
-	for line := range bytes.Lines(rows) {
-		if o.Verbatim {
-			w.line = escapeLast(w.line[:0], line, len(o.shape))
-			line = w.line
+	if o.Verbatim {
+		w.escaped = w.escaped[:0]
+		for line := range bytes.Lines(rows) {
+			w.escaped = escapeLast(w.escaped, line, len(o.shape))
 		}
-		if err := o.row.Parse(line); err != nil {
-			return err
-		}
-		for i, column := range o.usual {
-			o.shape[i] = o.shape[i] || column.Outgrows(o.row.Fields[i])
-		}
-		if err := o.stream.Add(line); err != nil {
-			return err
-		}
-		o.rows++
+		rows = w.escaped
 	}
-	return nil
+	if err := o.check(rows); err != nil {
+		return err
+	}
+	o.rows += int64(bytes.Count(rows, []byte{'\n'}))
+	return o.stream.Add(rows)
 }
 
 // ready finds an output's state. If it declares no columns, its first row tells how many it has.
@@ -170,7 +166,7 @@ func (w *Writer) ready(out *sink.Output, rows []byte) (o *output, err error) {
 			return nil, err
 		}
 	}
-	if o.row == nil {
+	if o.target == nil {
 		first, _, _ := bytes.Cut(rows, []byte("\n"))
 		width := cmp.Or(len(o.Columns), bytes.Count(first, []byte("\t"))+1)
 		err = w.client.Do(w.ctx, func(conn *server.Conn) error { return w.bind(conn, o, width) })

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/files"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
 	"github.com/switchyard/switchyard/lib/internal/testenv/hadooptest"
@@ -164,7 +165,7 @@ func TestCancellingStopsAnUploadAndStillCleansUp(t *testing.T) {
 	dir, err := files.Create(r, root+"/out", nil)
 	require.NoError(t, err)
 	w := dir.Partition(0)
-	require.NoError(t, w.Write("a", []byte(lines(8<<20))))
+	require.NoError(t, w.Write(sink.Rows{Name: "a", Bytes: []byte(lines(8 << 20))}))
 	require.NoError(t, w.Close())
 	require.ErrorIs(t, dir.Commit(), context.Canceled)
 	require.NoError(t, dir.Abort())

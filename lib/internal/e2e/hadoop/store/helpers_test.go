@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/switchyard/switchyard/lib/internal/input"
+	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/files"
 	"github.com/switchyard/switchyard/lib/internal/store"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
@@ -74,7 +75,7 @@ func publish(t *testing.T, uri string, props streaming.Properties, rows map[stri
 	}
 	w := dir.Partition(0)
 	for name, text := range rows {
-		require.NoError(t, w.Write(name, []byte(text)))
+		require.NoError(t, w.Write(sink.Rows{Name: name, Bytes: []byte(text)}))
 	}
 	require.NoError(t, w.Close())
 	return errors.Join(dir.Commit(), dir.Abort())

@@ -48,18 +48,24 @@ func (s *Spool) NewStream() *Stream {
 	return stream
 }
 
-// Add copies one row, with its line end, to the stream.
-func (s *Stream) Add(row []byte) error {
-	if len(s.open)+len(row) > s.spool.ChunkSize {
-		if err := s.seal(); err != nil {
-			return err
+// Add copies whole rows, with their line ends, to the stream.
+func (s *Stream) Add(rows []byte) (err error) {
+	for len(rows) > 0 && err == nil {
+		room := min(max(s.spool.ChunkSize-len(s.open), 0), len(rows))
+		size := bytes.LastIndexByte(rows[:room], '\n') + 1
+		if size == 0 && len(s.open) > 0 {
+			err = s.seal()
+			continue
+		}
+		if size == 0 { // a row too long for a chunk makes one of its own
+			size = bytes.IndexByte(rows, '\n') + 1
+		}
+		s.open, rows = append(s.open, rows[:size]...), rows[size:]
+		if s.spool.open += int64(size); s.spool.open > s.spool.budget {
+			err = s.spool.Flush()
 		}
 	}
-	s.open = append(s.open, row...)
-	if s.spool.open += int64(len(row)); s.spool.open > s.spool.budget {
-		return s.spool.Flush()
-	}
-	return nil
+	return err
 }
 
 // Flush seals every stream's open chunk and frees its buffer. Only sealed chunks can be read.

@@ -28,9 +28,12 @@ func TestStreamsComeBackWholeWithinTheBudget(t *testing.T) {
 	}
 	for range 2000 {
 		i := random.IntN(len(want))
-		row := append(bytes.Repeat([]byte{byte('a' + random.IntN(26))}, random.IntN(longestRow)), '\n')
-		require.NoError(t, s.streams[i].Add(row))
-		want[i] = append(want[i], row...)
+		var rows []byte
+		for range random.IntN(5) {
+			rows = append(append(rows, bytes.Repeat([]byte{byte('a' + random.IntN(26))}, random.IntN(longestRow))...), '\n')
+		}
+		require.NoError(t, s.streams[i].Add(rows))
+		want[i] = append(want[i], rows...)
 		require.LessOrEqual(t, s.held+s.open, int64(memory))
 	}
 	require.NoError(t, s.Flush())

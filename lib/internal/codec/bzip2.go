@@ -1,0 +1,144 @@
+package codec
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/bzip2"
+	"errors"
+	"io"
+	"math/bits"
+	"runtime"
+	"sync/atomic"
+)
+
+// A bzip2Reader decompresses on all cores. The blocks of a file do not depend on each
+// other, so it cuts them out and gives each to compress/bzip2 as a stream of its own.
+type bzip2Reader struct {
+	sections bzip2Cutter
+	ahead    []*bzip2Job
+	block    io.Reader
+	checksum uint32 // of the stream's blocks so far
+}
+
+// A bzip2Job is a section, and for a block the start of its plain bytes.
+type bzip2Job struct {
+	bzip2Section
+	done  chan struct{}
+	plain io.Reader
+	err   error
+}
+
+// blocksAhead counts the jobs of all readers, since each takes 5 MB.
+var blocksAhead atomic.Int64
+
+func decodeBzip2(r *bufio.Reader) (io.ReadCloser, error) {
+	header, err := r.Peek(len(bzip2Header))
+	if err := checkBzip2Header(header, err == nil); err != nil {
+		return nil, err
+	}
+	return &bzip2Reader{sections: bzip2Cutter{source: r}, block: bytes.NewReader(nil)}, nil
+}
+
+func (b *bzip2Reader) Read(p []byte) (int, error) {
+	for {
+		n, err := b.block.Read(p)
+		if err != io.EOF {
+			return n, err
+		}
+		if n > 0 {
+			return n, nil
+		}
+		if err := b.nextSection(); err != nil {
+			return 0, err
+		}
+	}
+}
+
+func (b *bzip2Reader) nextSection() error {
+	job := b.take()
+	var damage error
+	// A mark may also occur by chance within a block, whose first part then fails at once.
+	for job.isBlock() && job.err != nil && !job.last && len(job.bytes) < maxBzip2Section {
+		damage = cmp.Or(damage, job.err)
+		job.join(b.take().bzip2Section)
+		job.decode()
+	}
+	switch {
+	case job.readErr != nil:
+		return job.readErr
+	case job.isBlock() && job.last:
+		return cmp.Or(damage, io.ErrUnexpectedEOF)
+	case job.isBlock():
+		b.block, b.checksum = job.plain, bits.RotateLeft32(b.checksum, 1)^job.checksum()
+		return job.err
+	}
+	return b.endStream(job.bzip2Section)
+}
+
+// endStream checks the section between two streams, or before the first or after the last.
+func (b *bzip2Reader) endStream(s bzip2Section) error {
+	rest := s.bytes[:s.to/8]
+	if s.mark == endMark {
+		if s.to-s.from < markBits+checksumBits {
+			return io.ErrUnexpectedEOF
+		}
+		if s.checksum() != b.checksum {
+			return errors.New("the checksum of a stream is wrong")
+		}
+		b.checksum, rest = 0, rest[min((s.from+markBits+checksumBits+7)/8, len(rest)):]
+	}
+	if len(rest) == 0 && s.last {
+		return io.EOF
+	}
+	return checkBzip2Header(rest, !s.last)
+}
+
+const bzip2Header = "BZh9"
+
+// checkBzip2Header judges the bytes before a mark or, if there is none, before the end of the file.
+func checkBzip2Header(header []byte, marked bool) error {
+	magic := min(len(header), len(bzip2Header)-1)
+	switch {
+	case string(header[:magic]) != bzip2Header[:magic], marked && len(header) != len(bzip2Header):
+		return errors.New("a stream does not start as bzip2 does")
+	case !marked:
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+
+// take returns the next job once it is done, having started as many after it as there are cores for.
+func (b *bzip2Reader) take() *bzip2Job {
+	for cores := int64(min(runtime.GOMAXPROCS(0), mostCompressors)); len(b.ahead) == 0 || !b.sections.ended && blocksAhead.Load() <= cores; {
+		job := &bzip2Job{bzip2Section: b.sections.next(), done: make(chan struct{})}
+		b.ahead = append(b.ahead, job)
+		blocksAhead.Add(1)
+		go func() {
+			defer close(job.done)
+			job.decode()
+		}()
+	}
+	job := b.ahead[0]
+	<-job.done
+	b.ahead[0], b.ahead = nil, b.ahead[1:]
+	blocksAhead.Add(-1)
+	return job
+}
+
+// decode leaves to the reader what a block of long runs has past two megabytes.
+func (j *bzip2Job) decode() {
+	if !j.isBlock() {
+		return
+	}
+	const usual, most = 1 << 20, 2 << 20
+	block, start := bzip2.NewReader(bytes.NewReader(j.asStream())), bytes.NewBuffer(make([]byte, 0, min(usual, 8*len(j.bytes))))
+	_, j.err = start.ReadFrom(io.LimitReader(block, most))
+	j.plain = io.MultiReader(start, block)
+}
+
+func (b *bzip2Reader) Close() error {
+	blocksAhead.Add(-int64(len(b.ahead)))
+	b.ahead = nil
+	return nil
+}

@@ -1,0 +1,67 @@
+package deliver
+
+import (
+	"bytes"
+
+	"github.com/switchyard/switchyard/lib/internal/sink"
+	"github.com/switchyard/switchyard/lib/internal/sink/files"
+)
+
+// A Write takes rows from one goroutine at a time, and keeps none of its argument.
+type Write = func([]sink.Rows) error
+
+// OnlyFiles reports whether several partitions may be filled at once. Otherwise they would share a stream.
+func (d *Delivery) OnlyFiles() bool { return d.dir != nil && d.database == nil }
+
+// Fill lets reduce write the rows of the nth partition that this process holds.
+func (d *Delivery) Fill(n int, reduce func(Write) error) error {
+	p := &partition{Delivery: d}
+	if d.dir == nil {
+		return reduce(p.write)
+	}
+	p.files = d.dir.Partition(d.own + n)
+	defer p.files.Abort()
+	if err := reduce(p.write); err != nil {
+		return err
+	}
+	return p.files.Close()
+}
+
+type partition struct {
+	*Delivery
+	files   *files.Writer
+	toFiles []sink.Rows
+	lines   []byte
+}
+
+func (p *partition) write(all []sink.Rows) (err error) {
+	p.toFiles = p.toFiles[:0]
+	for _, rows := range all {
+		p.count(rows.Output, bytes.Count(rows.Bytes, []byte{'\n'}))
+		switch {
+		case p.toTable(rows.Output):
+			err = p.database.Write(rows.Output, rows.Bytes)
+		case p.files != nil:
+			p.toFiles = append(p.toFiles, rows)
+		default:
+			err = p.print(rows)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(p.toFiles) == 0 {
+		return nil
+	}
+	defer clear(p.toFiles)
+	return p.files.Write(p.toFiles...)
+}
+
+func (p *partition) print(rows sink.Rows) error {
+	p.lines = p.lines[:0]
+	for row := range bytes.Lines(rows.Bytes) {
+		p.lines = append(append(append(p.lines, rows.Name...), '\t'), row...)
+	}
+	_, err := p.Stdout.Write(p.lines)
+	return err
+}

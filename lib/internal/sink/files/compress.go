@@ -1,0 +1,107 @@
+package files
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/switchyard/switchyard/lib/internal/codec"
+	"github.com/switchyard/switchyard/lib/internal/parallel"
+)
+
+// maxEncoders is how many of a Dir's named files are compressed as they grow, since a
+// compressor takes megabytes. The rest are compressed on Close, so many at a time.
+const maxEncoders = 6
+
+// A stream is a file behind a buffer and perhaps a compressor.
+type stream struct {
+	io.Writer
+	encoder codec.Encoder
+	buffer  *bufio.Writer
+	file    io.Closer
+	ended   func()
+}
+
+func newStream(file io.WriteCloser, encoder codec.Encoder) *stream {
+	s := &stream{encoder: encoder, buffer: bufio.NewWriterSize(file, writeSize), file: file, ended: func() {}}
+	s.Writer = s.buffer
+	if encoder != nil {
+		encoder.Reset(s.buffer)
+		s.Writer = encoder
+	}
+	return s
+}
+
+func (s *stream) Close() error {
+	defer s.ended()
+	var err error
+	if s.encoder != nil {
+		err = s.encoder.Close()
+	}
+	if err == nil {
+		err = s.buffer.Flush()
+	}
+	return errors.Join(err, s.file.Close())
+}
+
+func (s *stream) abort() {
+	s.encoder.Reset(io.Discard)
+	s.ended()
+}
+
+// compress returns a stream with the job's compression, or nil if there are so many already.
+func (d *Dir) compress(file io.WriteCloser, most int64) (*stream, error) {
+	streams := d.encoders.Add(1)
+	ended := func() { d.encoders.Add(-1) }
+	if streams > most {
+		ended()
+		return nil, nil
+	}
+	encoder, err := d.codec.NewEncoder(int(streams))
+	if err != nil {
+		ended()
+		return nil, err
+	}
+	s := newStream(file, encoder)
+	s.ended = ended
+	return s, nil
+}
+
+// compressLate replaces plain files by their compressed forms, for one Writer at a time.
+func (d *Dir) compressLate(files []*namedFile) error {
+	if len(files) == 0 {
+		return nil
+	}
+	d.compressing.Lock()
+	defer d.compressing.Unlock()
+	shares := min(parallel.Shares(len(files), 1), maxEncoders)
+	return parallel.Do(shares, func(share int) error {
+		encoder, err := d.codec.NewEncoder(shares)
+		temporary := filepath.Join(d.scratch, "0", fmt.Sprint("compressing-", share))
+		for i := share; i < len(files) && err == nil; i += shares {
+			err = compressInPlace(files[i].path(), temporary, encoder)
+		}
+		return err
+	})
+}
+
+func compressInPlace(path, temporary string, encoder codec.Encoder) error {
+	plain, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer plain.Close()
+	file, err := os.Create(temporary)
+	if err != nil {
+		return err
+	}
+	compressed := newStream(file, encoder)
+	_, err = io.Copy(compressed, plain)
+	if err = errors.Join(err, compressed.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}
