@@ -96,8 +96,7 @@ func (p *Pair) Null() *Pair {
 func (p *Pair) Emit() {
 	if p.open != 1 {
 		p.mapper.fail(errPairMisused)
-	}
-	if p.mapper.err == nil && (p.gate == nil || p.gate.Admits(p.builder.Key)) {
+	} else if p.mapper.err == nil && (p.gate == nil || p.gate.Admits(p.builder.Key)) {
 		p.out.Add(&p.builder)
 	}
 	p.reset()

@@ -3,6 +3,7 @@ package mr
 import (
 	"bytes"
 	"iter"
+	"math/bits"
 	"time"
 
 	"github.com/switchyard/switchyard/lib/internal/record"
@@ -27,10 +28,14 @@ func Split(fields [][]byte, line []byte, separator byte) bool {
 // characters. It looks at eight bytes at a time, so it is faster than [bytes.FieldsSeq].
 func Words(line []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for at := 0; at < len(line); at++ {
-			start := at
-			if at = swar.IndexBelowFrom(line, at, ' '+1); at > start && !yield(swar.Start(line).Bytes(start, at-start)) {
-				return
+		start := 0
+		for from := 0; from <= len(line); from += 64 {
+			for breaks := swar.Breaks(line[from:], ' '+1); breaks != 0; breaks &= breaks - 1 {
+				end := from + bits.TrailingZeros64(breaks)
+				word := swar.Start(line).Bytes(start, end-start)
+				if start = end + 1; len(word) > 0 && !yield(word) {
+					return
+				}
 			}
 		}
 	}

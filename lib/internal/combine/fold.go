@@ -48,13 +48,14 @@ const (
 // reach is how far past a slot a search is expected to go, and so how far touch reads past the last.
 func (l layout) reach() int { return max(l.size(), 2*cacheLine) }
 
-// touch loads the cache lines between two offsets from each probe's slot. The inner
-// loop is short, so that the processor sees many of its loads at once.
+// touch loads the cache lines between two offsets from the slots of all but the last few probes.
+// The inner loop is little but loads, so that the processor sees many of them at once.
 func (s *store) touch(probes []probe, first, last int) (sum uint64) {
 	for at := first; at < last+cacheLine; at += 2 * cacheLine {
 		a, b := swar.Start(s.memory).Plus(min(at, last)), swar.Start(s.memory).Plus(min(at+cacheLine, last))
-		for _, p := range probes {
-			sum += a.Load(int(p.slot)) + b.Load(int(p.slot))
+		for rest := probes; len(rest) > 4; rest = rest[4:] {
+			w, x, y, z := int(rest[0].slot), int(rest[1].slot), int(rest[2].slot), int(rest[3].slot)
+			sum += a.Load(w) + a.Load(x) + a.Load(y) + a.Load(z) + (b.Load(w) + b.Load(x) + b.Load(y) + b.Load(z))
 		}
 	}
 	return sum
@@ -97,32 +98,33 @@ func (s *store) search(probes []probe, batch swar.Place) {
 // others. It calls nothing, and so keeps what it needs in registers.
 func (s *store) sumFound(probes []probe, batch swar.Place) []probe {
 	// These point at the headers.
-	pairs, slots, keyRoom := batch.Plus(s.keyRoom), swar.Start(s.memory).Plus(s.keyRoom), s.keyRoom
+	pairs, slots, keyStart := batch.Plus(s.keyRoom), swar.Start(s.memory).Plus(s.keyRoom), -s.keyRoom
 	left := 0
-	for _, p := range probes {
-		next, total := pairs.Plus(int(p.pair)), slots.Plus(int(p.slot))
-		header := next.Load(0)
-		differs := total.Load(0) ^ header | header&notAllNumbers
-		for at := -keyRoom; at < 0; at += 8 {
-			differs |= total.Load(at) ^ next.Load(at)
-		}
-		if differs == 0 {
-			at := int(header >> 56 << 3)
-			for ; at > 0; at -= 8 {
-				a, b := total.Load(at), next.Load(at)
-				if int64((a^(a+b))&(b^(a+b))) < 0 {
+	for i := range probes {
+		next, total := pairs.Plus(int(probes[i].pair)), slots.Plus(int(probes[i].slot))
+		header, at := next.Load(0), keyStart
+		if total.Load(0) == header && header&notAllNumbers == 0 {
+			for total.Load(at) == next.Load(at) {
+				if at += 8; at == 0 {
 					break
 				}
-				total.Store(at, a+b)
 			}
-			if at == 0 {
-				continue
+		}
+		if at == 0 {
+			for end := int(header >> 56 << 3); at < end; at += 8 {
+				a, b := total.Load(at+8), next.Load(at+8)
+				if int64((a^(a+b))&(b^(a+b))) < 0 {
+					goto overflow
+				}
+				total.Store(at+8, a+b)
 			}
-			for at += 8; at <= int(header>>56<<3); at += 8 { // a sum would overflow, so none may change
+			continue
+		overflow:
+			for ; at > 0; at -= 8 { // no sum may change
 				total.Store(at, total.Load(at)-next.Load(at))
 			}
 		}
-		probes[left] = p
+		probes[left] = probes[i]
 		left++
 	}
 	return probes[:left]

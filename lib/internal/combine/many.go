@@ -44,7 +44,7 @@ func (t *Table) copyKeys(b *tuple.Batch, from, n int) int {
 		return 0
 	}
 	keys, stride, ends := b.Keys()
-	room, size, rest := t.keyRoom, t.size(), valueHeader(8*b.Width(), b.Width())
+	room, size, rest := t.keyRoom, t.size(), numbersHeader(b.Width())
 	start, s := from*stride, swar.Start(t.batch).Plus(t.batched*size)
 	for i, end := range ends[from:][:n] {
 		if end-start > room {

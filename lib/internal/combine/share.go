@@ -34,8 +34,11 @@ type outbox struct {
 	pairs  []byte
 }
 
-// outboxRoom lets a table work on while a shard is taken.
-const outboxRoom = 3 * batchSize
+const (
+	// worthDelivering is less than a batch, so that a table can work on while a shard is taken.
+	worthDelivering = batchSize * 5 / 8
+	outboxRoom      = 2 * batchSize
+)
 
 // boxSize is the room for one shard's pairs.
 func (l layout) boxSize() int { return outboxRoom*l.size() + copyOverhang }
@@ -44,7 +47,7 @@ func (t *team) shardsOf(l layout) []shard {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.shards[l] == nil {
-		const most = 128
+		const most = 64
 		shards := make([]shard, min(2<<bits.Len(uint(t.size-1)), most))
 		for i := range shards {
 			shards[i].layout, shards[i].spread = l, 1
@@ -82,15 +85,15 @@ func (t *Table) chooseWay() {
 		}
 		t.outbox = &outbox{shards: shards, counts: make([]int, len(shards)), pairs: make([]byte, size)}
 	}
-	t.outbox.keys = t.sampledKeys() / len(t.outbox.shards)
+	t.outbox.keys = max(t.sampledKeys(), 2*t.used) / len(t.outbox.shards) // the other tables bring more
 }
 
-// post puts at most a batch of pairs in the outbox, and delivers the batches that they fill.
+// post puts at most a batch of pairs in the outbox, and delivers where enough wait.
 func (t *Table) post(count int) {
 	t.outbox.sort(swar.Start(t.batch), count, t.layout)
 	for n, waiting := range t.outbox.counts {
-		if waiting >= batchSize {
-			t.deliver(n, waiting > outboxRoom-batchSize)
+		if waiting >= worthDelivering {
+			t.deliver(n, waiting > batchSize)
 		}
 	}
 }
@@ -105,7 +108,7 @@ func (o *outbox) sort(pairs swar.Place, count int, l layout) {
 	}
 }
 
-// deliver folds the last batch for a shard into it. Unless it must, it does not wait for its turn.
+// deliver folds up to a batch of pairs into a shard. Unless it must, it does not wait for its turn.
 func (t *Table) deliver(n int, must bool) {
 	s, waiting := &t.outbox.shards[n], &t.outbox.counts[n]
 	held := s.TryLock()

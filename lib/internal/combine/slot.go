@@ -81,14 +81,8 @@ func copyKey(to slot, key swar.Place, size, room int, rest uint64) {
 	to.Store(room, uint64(uint32(hash))|uint64(size)<<32|rest)
 }
 
-// valueHeader returns the value's part of a header.
-func valueHeader(size, numbers int) uint64 {
-	rest := uint64(size)<<40 | inUse | uint64(numbers)<<56
-	if size != 8*numbers {
-		rest |= notAllNumbers
-	}
-	return rest
-}
+// numbersHeader returns the value's part of a header, if it is so many numbers.
+func numbersHeader(count int) uint64 { return uint64(count)*(8<<40|1<<56) | inUse }
 
 func mix(hash, word uint64) uint64 {
 	high, low := bits.Mul64(hash^word, 0x9e3779b97f4a7c15)

@@ -44,7 +44,7 @@ type Table struct {
 	forwards        int // pairs to send to the outbox before it looks any up again
 }
 
-const batchSize = 128
+const batchSize = 256
 
 // New returns tables that write to s and share their keys. The caller must Discard
 // them all, or else Settle them all and then Close them all.
@@ -67,20 +67,21 @@ var aside = layout{keyRoom: -1}
 
 // Add takes a copy of a pair.
 func (t *Table) Add(p *tuple.Builder) {
-	keyRoom, keySize, size := t.keyRoom, len(p.Key), valueSize(p)
-	if keySize > keyRoom || size > t.valueRoom || cap(p.Key) < keyRoom {
+	keyRoom := t.keyRoom
+	if len(p.Key) > keyRoom || valueSize(p) > t.valueRoom || cap(p.Key) < keyRoom {
 		t.addMisfit(p)
 		return
 	}
-	s := swar.Start(t.batch).Plus(t.batched * t.size())
-	copyKey(s, swar.Start(p.Key), keySize, keyRoom, valueHeader(size, len(p.Numbers)))
-	s = s.Plus(keyRoom)
+	s, rest := swar.Start(t.batch).Plus(t.batched*t.size()), numbersHeader(len(p.Numbers))
+	value := s.Plus(keyRoom + headerSize)
 	for i, n := range p.Numbers {
-		s.Store(headerSize+8*i, uint64(n))
+		value.Store(8*i, uint64(n))
 	}
 	if len(p.Tagged) > 0 {
-		copy(s.Bytes(headerSize+8*len(p.Numbers), len(p.Tagged)), p.Tagged)
+		rest += uint64(len(p.Tagged))<<40 | notAllNumbers
+		copy(value.Bytes(8*len(p.Numbers), len(p.Tagged)), p.Tagged)
 	}
+	copyKey(s, swar.Start(p.Key), len(p.Key), t.keyRoom, rest)
 	if t.batched++; t.batched == batchSize {
 		t.endBatch()
 	}

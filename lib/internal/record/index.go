@@ -57,13 +57,10 @@ func (x *index) build(lines []byte, delimiter, quote byte) bool {
 func findEither(mask *[]byte, lines []byte, a, b byte) (ascii bool) {
 	size := (len(lines) + stride - 1) / stride * 8
 	*mask = slices.Grow((*mask)[:0], size)[:size]
-	all := maskWords(*mask, swar.Start(lines), lowBits*uint64(a), lowBits*uint64(b), highBits-lowBits, gather)
+	all := maskWords(*mask, swar.Start(lines), lowBits*uint64(a), lowBits*uint64(b), highBits-lowBits, swar.Gather)
 	binary.LittleEndian.PutUint64((*mask)[size-8:], swar.Load(*mask, size-8)&(^uint64(0)>>(8*size-len(lines))))
 	return all&highBits == 0
 }
-
-// gather, as a factor, moves the top bit of each byte into the top byte.
-const gather = 0x0002040810204081
 
 // maskWords returns all the words ORed together. Its constants come as arguments,
 // because the compiler would load them anew for each use.

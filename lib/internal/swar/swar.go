@@ -14,6 +14,9 @@ const (
 	tops = 0x8080808080808080
 )
 
+// Gather, as a factor, moves the top bit of each byte into the top byte.
+const Gather = 0x0002040810204081
+
 // Load returns the word at b[at], its first byte lowest.
 func Load(b []byte, at int) uint64 { return binary.LittleEndian.Uint64(b[at:]) }
 
@@ -51,20 +54,21 @@ func IndexBelowOr(b []byte, limit, c byte) int {
 	}
 }
 
-// IndexBelowFrom returns the index of the first byte from b[at] on that is less
-// than limit, or len(b) if there is none.
-func IndexBelowFrom(b []byte, at int, limit byte) int {
-	for ; at+8 <= len(b); at += 8 {
-		if mask := Below(Start(b).Load(at), limit); mask != 0 {
-			return at + First(mask)
-		}
+// Breaks returns a bit for each of the first 64 bytes of b that is less than limit, which
+// is at most 128. If b is shorter, the bit for its end is set too.
+func Breaks(b []byte, limit byte) (breaks uint64) {
+	size, rest := min(len(b), 64), ones*uint64(128-limit)
+	below := func(word uint64) uint64 { return ^(word&^tops + rest | word) & tops * Gather >> 56 }
+	// From the end, so that only the first bytes can be less than a word.
+	at := size
+	for breaks = 1; at >= 8; at -= 8 {
+		breaks = breaks<<8 | below(Start(b).Load(at-8))
 	}
-	if len(b) >= 8 {
-		// The shift fills the word with zeros from where b ends.
-		return at + First(Below(Start(b).Load(len(b)-8)>>(8*uint(at+8-len(b))), limit))
+	if size >= 8 {
+		return breaks<<(at&7) | below(Start(b).Load(0))
 	}
-	for at < len(b) && b[at] >= limit {
-		at++
+	for ; at > 0; at-- {
+		breaks = breaks<<1 | below(uint64(b[at-1]))&1
 	}
-	return at
+	return breaks
 }

@@ -55,20 +55,27 @@ func keyIntBody(n int64, size int) uint64 { return uint64(n) << (uint(64-8*size)
 
 // KeyText adds text to the key.
 func (b *Builder) KeyText(text []byte) {
-	if swar.IsShort(text) && swar.HasRoom(b.Key) {
-		if first, second := swar.LoadShort(text); swar.Within(len(text), swar.Below(first, 1), swar.Below(second, 1)) == 0 {
-			// Storing whole words, the tag and the final 0 included, lets the combiner load them at once.
-			masks := &swar.Leading[len(text)&(len(swar.Leading)-1)]
-			first, second = first&masks[0], second&masks[1]
-			end := swar.Start(b.Key).Plus(len(b.Key))
-			end.Store(0, tagKeyText|first<<8)
-			end.Store(8, first>>56|second<<8)
-			end.Store(16, second>>56)
-			b.Key = b.Key[:len(b.Key)+len(text)+2]
-			return
-		}
+	if !swar.IsShort(text) || !swar.HasRoom(b.Key) {
+		b.anyKeyText(text)
+		return
 	}
-	b.anyKeyText(text)
+	// Storing whole words, the tag and the final 0 included, lets the combiner load them at once.
+	masks, end := &swar.Leading[len(text)&(len(swar.Leading)-1)], swar.Start(b.Key).Plus(len(b.Key))
+	first, second := swar.LoadShort(text)
+	nuls := swar.Below(first, 1) & masks[0]
+	first &= masks[0]
+	end.Store(0, tagKeyText|first<<8)
+	if len(text) > 6 {
+		nuls |= swar.Below(second, 1) & masks[1]
+		second &= masks[1]
+		end.Store(8, first>>56|second<<8)
+		end.Store(16, second>>56)
+	}
+	if nuls != 0 {
+		b.anyKeyText(text)
+		return
+	}
+	b.Key = b.Key[:len(b.Key)+len(text)+2]
 }
 
 func (b *Builder) anyKeyText(text []byte) {
