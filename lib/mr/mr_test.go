@@ -142,7 +142,9 @@ func FuzzWords(f *testing.F) {
 		for to := from; to <= len(text); to += 3 {
 			f.Add([]byte(text[from:to]))
 		}
+		f.Add([]byte(text + text + text[:from] + strings.Repeat("x", 3*from)))
 	}
+	f.Add([]byte(nil))
 	f.Fuzz(func(t *testing.T, line []byte) {
 		want := bytes.FieldsFunc(line, func(r rune) bool { return r <= ' ' })
 		require.True(t, slices.EqualFunc(want, slices.Collect(mr.Words(line)), bytes.Equal))

@@ -32,10 +32,10 @@ func Words(line []byte) iter.Seq[[]byte] {
 		for from := 0; from <= len(line); from += 64 {
 			for breaks := swar.Breaks(line[from:], ' '+1); breaks != 0; breaks &= breaks - 1 {
 				end := from + bits.TrailingZeros64(breaks)
-				word := swar.Start(line).Bytes(start, end-start)
-				if start = end + 1; len(word) > 0 && !yield(word) {
+				if end > start && !yield(swar.Start(line).Bytes(start, end-start)) {
 					return
 				}
+				start = end + 1
 			}
 		}
 	}
