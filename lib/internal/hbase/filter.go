@@ -11,7 +11,8 @@ const filterPackage = "org.apache.hadoop.hbase.filter."
 //
 // A scan that named the columns would leave out rows that have none of them.
 // So where a row's first cell is not wanted, that passes too, without its value.
-func everyRowWith(columns []Column) *pb.Filter {
+// A table with one family is spared the tests for it, which take an eighth of a server's time.
+func everyRowWith(columns []Column, oneFamily bool) *pb.Filter {
 	families := map[string][]string{}
 	for _, c := range columns {
 		families[c.Family] = append(families[c.Family], c.Qualifier)
@@ -24,8 +25,11 @@ func everyRowWith(columns []Column) *pb.Filter {
 			isOne = append(isOne, qualifierIs(pb.CompareType_EQUAL, qualifier))
 			isNone = append(isNone, qualifierIs(pb.CompareType_NOT_EQUAL, qualifier))
 		}
-		choices = append(choices, allOf(familyIs(pb.CompareType_EQUAL, family), anyOf(isOne...)))
-		stub = append(stub, anyOf(familyIs(pb.CompareType_NOT_EQUAL, family), allOf(isNone...)))
+		wanted, unwanted := anyOf(isOne...), allOf(isNone...)
+		if !oneFamily {
+			wanted, unwanted = allOf(familyIs(pb.CompareType_EQUAL, family), wanted), anyOf(familyIs(pb.CompareType_NOT_EQUAL, family), unwanted)
+		}
+		choices, stub = append(choices, wanted), append(stub, unwanted)
 	}
 	stub = append(stub, filter("KeyOnlyFilter", &pb.KeyOnlyFilter{LenAsVal: new(false)}))
 	return anyOf(append(choices, allOf(stub...))...)

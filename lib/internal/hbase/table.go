@@ -12,6 +12,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/tsuna/gohbase/pb"
@@ -103,7 +104,7 @@ func (t *Table) scanRegion(ctx context.Context, keys Range, out *lineWriter) (ne
 	s.onRow, s.onReply = out.add, out.flush
 	err = s.run(&pb.Scan{
 		StartRow: []byte(keys.Start), StopRow: []byte(keys.Stop),
-		Filter: everyRowWith(t.Columns),
+		Filter: everyRowWith(t.Columns, hasOneFamily(c, region)),
 		// One pass over a table would push out what its other readers need.
 		CacheBlocks: new(false),
 	}, allRows)
@@ -136,9 +137,8 @@ func (t *Table) connect(ctx context.Context, key string) (*conn, region, error) 
 // checkFamilies opens a scanner that names them, since a filter would just find no cells.
 func (t *Table) checkFamilies(c *conn, r region) error {
 	for _, family := range slices.Compact(slices.Sorted(slices.Values(t.Families))) {
-		probe := &pb.Scan{StartRow: []byte(r.keys.Start), Column: []*pb.Column{{Family: []byte(family)}}}
-		err := c.call(&pb.ScanRequest{Region: specifier(r.name), Scan: probe, CloseScanner: new(true)})
-		if isException(err, "NoSuchColumnFamilyException") {
+		err := probeFamily(c, r, family)
+		if isException(err, noSuchFamily) {
 			return fmt.Errorf("it has no column family %s", family)
 		}
 		if err != nil {
@@ -146,6 +146,20 @@ func (t *Table) checkFamilies(c *conn, r region) error {
 		}
 	}
 	return nil
+}
+
+const noSuchFamily = "NoSuchColumnFamilyException"
+
+func probeFamily(c *conn, r region, family string) error {
+	probe := &pb.Scan{StartRow: []byte(r.keys.Start), Column: []*pb.Column{{Family: []byte(family)}}}
+	return c.call(&pb.ScanRequest{Region: specifier(r.name), Scan: probe, CloseScanner: new(true)})
+}
+
+// hasOneFamily asks for a family that cannot exist, because the refusal lists those that do,
+// and a reader may not ask the master. A wrong answer would only cost time.
+func hasOneFamily(c *conn, r region) bool {
+	err := probeFamily(c, r, ":")
+	return isException(err, noSuchFamily) && strings.Count(err.Error(), "{NAME => ") == 1
 }
 
 func (t *Table) explain(err error) error { return fmt.Errorf("HBase table %s: %w", t.Name, err) }

@@ -1,6 +1,7 @@
 package hbase_test
 
 import (
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"testing"
@@ -128,4 +129,14 @@ func TestFetchesOnlyUsedCells(t *testing.T) {
 	}
 	assert.Less(t, sent("n", "\\N\t20\n1\t20\n"), rows*bulk/8)
 	assert.Greater(t, sent("z", blob+"\t40\n"), rows*bulk)
+}
+
+func TestATableWithOneFamilyGivesEveryRowAndOnlyUsedCells(t *testing.T) {
+	const bulk = 500_000
+	narrow, blob := table("ns_ct:narrow_"+rand.Text()[:8]), strings.Repeat("x", bulk)
+	narrow.do(t, "create", "f1")
+	narrow.put(t, row{"first", "f1:n", "1", "f1:z", blob}, row{"later", "f1:a", blob, "f1:n", "1"}, row{"none", "f1:a", blob, "f1:z", blob})
+	before := control(t, []string{"sent-bytes"})
+	assert.Equal(t, "\\N\t1\n1\t2\n", newShell(t, narrow, tableInput+"cells = { n = 'f1:n' }"+listed("n")).rows(runLocally))
+	assert.Less(t, control(t, []string{"sent-bytes"})-before, bulk)
 }
