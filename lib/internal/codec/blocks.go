@@ -26,53 +26,87 @@ var errFraming = errors.New("damaged, or not in Hadoop's block format")
 //
 // The format has no trailer, so a cut exactly between two blocks cannot be seen.
 type blockReader struct {
-	source io.Reader
-	// expand decompresses a chunk into dst, which is large enough for a sound one.
-	expand  func(dst, chunk []byte) ([]byte, error)
-	missing int // plain bytes of this block that are still compressed
-	chunk   []byte
-	plain   []byte
+	lookahead[*chunk]
+	blockFormat
+	source  io.Reader
+	missing int // plain bytes of this block that are in chunks yet to be read
+	current *chunk
+	spent   []*chunk
 	unread  []byte
 }
 
+type blockFormat struct {
+	// toolMagic starts the files of the library's command-line tool.
+	toolMagic string
+	// expand decompresses a chunk into dst, which is large enough for a sound one.
+	expand func(dst, packed []byte) ([]byte, error)
+	// plainSize is nil if only expand can tell, and so where the next block starts.
+	plainSize func(packed []byte) (int, error)
+}
+
+type chunk struct {
+	packed, plain []byte
+	err           error
+}
+
 func decodeSnappy(r *bufio.Reader) (io.ReadCloser, error) {
-	return newBlockReader(r, "\xff\x06\x00\x00", func(dst, chunk []byte) ([]byte, error) {
-		if n, err := snappy.DecodedLen(chunk); err != nil || n > len(dst) {
-			return nil, errFraming
-		}
-		return snappy.Decode(dst, chunk)
-	})
+	return newBlockReader(r, blockFormat{"\xff\x06\x00\x00", snappy.Decode, snappy.DecodedLen})
 }
 
 func decodeLz4(r *bufio.Reader) (io.ReadCloser, error) {
-	return newBlockReader(r, "\x04\x22\x4d\x18", func(dst, chunk []byte) ([]byte, error) {
-		n, err := lz4.UncompressBlock(chunk, dst)
+	return newBlockReader(r, blockFormat{toolMagic: "\x04\x22\x4d\x18", expand: func(dst, packed []byte) ([]byte, error) {
+		n, err := lz4.UncompressBlock(packed, dst)
 		return dst[:max(n, 0)], err
-	})
+	}})
 }
 
-func newBlockReader(r *bufio.Reader, toolMagic string, expand func(dst, chunk []byte) ([]byte, error)) (io.ReadCloser, error) {
-	if head, _ := r.Peek(len(toolMagic)); string(head) == toolMagic {
+func newBlockReader(r *bufio.Reader, format blockFormat) (io.ReadCloser, error) {
+	if head, _ := r.Peek(len(format.toolMagic)); string(head) == format.toolMagic {
 		return nil, errors.New("this is the command-line tool's format, which Hadoop cannot read; decompress the file first")
 	}
-	return io.NopCloser(&blockReader{source: r, expand: expand}), nil
+	b := &blockReader{source: r, blockFormat: format, current: new(chunk)}
+	b.cut, b.decode = b.cutChunk, b.decodeChunk
+	return b, nil
 }
 
 func (b *blockReader) Read(p []byte) (int, error) {
-	for len(b.unread) == 0 {
-		var err error
-		if b.missing == 0 {
-			b.missing, err = b.readSize()
-		} else {
-			err = unexpected(b.readChunk())
-		}
-		if err != nil {
-			return 0, err
+	for len(b.unread) == 0 && b.current.err == nil {
+		b.spent = append(b.spent, b.current)
+		if b.current = b.next(); b.current.err == nil {
+			b.unread = b.current.plain
 		}
 	}
 	n := copy(p, b.unread)
 	b.unread = b.unread[n:]
-	return n, nil
+	return n, b.current.err
+}
+
+func (b *blockReader) cutChunk() (c *chunk, goOn bool) {
+	if last := len(b.spent) - 1; last >= 0 {
+		c, b.spent = b.spent[last], b.spent[:last]
+	} else {
+		c = new(chunk)
+	}
+	for b.missing == 0 && c.err == nil {
+		b.missing, c.err = b.readSize()
+	}
+	if c.err == nil {
+		c.err = unexpected(b.readChunk(c))
+	}
+	const largestAhead = 2 << 20
+	return c, c.err == nil && b.plainSize != nil && len(c.plain) <= largestAhead
+}
+
+func (b *blockReader) decodeChunk(c *chunk) {
+	if c.err != nil {
+		return
+	}
+	if c.plain, c.err = b.expand(c.plain, c.packed); c.err != nil {
+		c.err = errFraming
+	}
+	if b.plainSize == nil { // so nothing was read ahead
+		b.missing -= len(c.plain)
+	}
 }
 
 func (b *blockReader) readSize() (int, error) {
@@ -86,7 +120,7 @@ func (b *blockReader) readSize() (int, error) {
 	return int(size), nil
 }
 
-func (b *blockReader) readChunk() error {
+func (b *blockReader) readChunk(c *chunk) error {
 	size, err := b.readSize()
 	if err != nil {
 		return err
@@ -94,15 +128,17 @@ func (b *blockReader) readChunk() error {
 	if size > maxChunk {
 		return fmt.Errorf("a chunk of %d bytes is past the limit of %d MiB: %w", size, maxChunk>>20, errFraming)
 	}
-	b.chunk = slices.Grow(b.chunk[:0], size)[:size]
-	if _, err := io.ReadFull(b.source, b.chunk); err != nil {
+	c.packed = slices.Grow(c.packed[:0], size)[:size]
+	if _, err := io.ReadFull(b.source, c.packed); err != nil {
 		return err
 	}
 	room := min(b.missing, maxChunk)
-	b.plain = slices.Grow(b.plain[:0], room)[:room]
-	if b.unread, err = b.expand(b.plain, b.chunk); err != nil {
-		return errFraming
+	if b.plainSize != nil {
+		if size, err = b.plainSize(c.packed); err != nil || size > room {
+			return errFraming
+		}
+		b.missing, room = b.missing-size, size
 	}
-	b.missing -= len(b.unread)
+	c.plain = slices.Grow(c.plain[:0], room)[:room]
 	return nil
 }

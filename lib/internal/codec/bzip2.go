@@ -8,15 +8,12 @@ import (
 	"errors"
 	"io"
 	"math/bits"
-	"runtime"
-	"sync/atomic"
 )
 
 // A bzip2Reader decompresses on all cores. The blocks of a file do not depend on each
 // other, so it cuts them out and gives each to compress/bzip2 as a stream of its own.
 type bzip2Reader struct {
-	sections bzip2Cutter
-	ahead    []*bzip2Job
+	lookahead[*bzip2Job]
 	block    io.Reader
 	checksum uint32 // of the stream's blocks so far
 }
@@ -24,20 +21,21 @@ type bzip2Reader struct {
 // A bzip2Job is a section, and for a block the start of its plain bytes.
 type bzip2Job struct {
 	bzip2Section
-	done  chan struct{}
 	plain io.Reader
 	err   error
 }
-
-// blocksAhead counts the jobs of all readers, since each takes 5 MB.
-var blocksAhead atomic.Int64
 
 func decodeBzip2(r *bufio.Reader) (io.ReadCloser, error) {
 	header, err := r.Peek(len(bzip2Header))
 	if err := checkBzip2Header(header, err == nil); err != nil {
 		return nil, err
 	}
-	return &bzip2Reader{sections: bzip2Cutter{source: r}, block: bytes.NewReader(nil)}, nil
+	sections := bzip2Cutter{source: r}
+	cut := func() (*bzip2Job, bool) {
+		section := sections.next()
+		return &bzip2Job{bzip2Section: section}, !section.last
+	}
+	return &bzip2Reader{lookahead: lookahead[*bzip2Job]{cut: cut, decode: (*bzip2Job).decode}, block: bytes.NewReader(nil)}, nil
 }
 
 func (b *bzip2Reader) Read(p []byte) (int, error) {
@@ -56,12 +54,12 @@ func (b *bzip2Reader) Read(p []byte) (int, error) {
 }
 
 func (b *bzip2Reader) nextSection() error {
-	job := b.take()
+	job := b.next()
 	var damage error
 	// A mark may also occur by chance within a block, whose first part then fails at once.
 	for job.isBlock() && job.err != nil && !job.last && len(job.bytes) < maxBzip2Section {
 		damage = cmp.Or(damage, job.err)
-		job.join(b.take().bzip2Section)
+		job.join(b.next().bzip2Section)
 		job.decode()
 	}
 	switch {
@@ -108,24 +106,6 @@ func checkBzip2Header(header []byte, marked bool) error {
 	return nil
 }
 
-// take returns the next job once it is done, having started as many after it as there are cores for.
-func (b *bzip2Reader) take() *bzip2Job {
-	for cores := int64(min(runtime.GOMAXPROCS(0), mostCompressors)); len(b.ahead) == 0 || !b.sections.ended && blocksAhead.Load() <= cores; {
-		job := &bzip2Job{bzip2Section: b.sections.next(), done: make(chan struct{})}
-		b.ahead = append(b.ahead, job)
-		blocksAhead.Add(1)
-		go func() {
-			defer close(job.done)
-			job.decode()
-		}()
-	}
-	job := b.ahead[0]
-	<-job.done
-	b.ahead[0], b.ahead = nil, b.ahead[1:]
-	blocksAhead.Add(-1)
-	return job
-}
-
 // decode leaves to the reader what a block of long runs has past two megabytes.
 func (j *bzip2Job) decode() {
 	if !j.isBlock() {
@@ -135,10 +115,4 @@ func (j *bzip2Job) decode() {
 	block, start := bzip2.NewReader(bytes.NewReader(j.asStream())), bytes.NewBuffer(make([]byte, 0, min(usual, 8*len(j.bytes))))
 	_, j.err = start.ReadFrom(io.LimitReader(block, most))
 	j.plain = io.MultiReader(start, block)
-}
-
-func (b *bzip2Reader) Close() error {
-	blocksAhead.Add(-int64(len(b.ahead)))
-	b.ahead = nil
-	return nil
 }

@@ -68,7 +68,6 @@ type bzip2Cutter struct {
 	source *bufio.Reader
 	open   bzip2Section
 	window uint64 // the last bytes read
-	ended  bool
 }
 
 // nearMarkEnd has the bytes that can come before the one in which a mark ends.
@@ -83,7 +82,7 @@ func (c *bzip2Cutter) next() bzip2Section {
 	s := c.open
 	for len(s.bytes) <= maxBzip2Section {
 		if _, err := c.source.Peek(1); err != nil {
-			if s.to, s.last, c.ended = 8*len(s.bytes), true, true; !errors.Is(err, io.EOF) {
+			if s.to, s.last = 8*len(s.bytes), true; !errors.Is(err, io.EOF) {
 				s.readErr = err
 			}
 			c.open = bzip2Section{}
@@ -99,7 +98,6 @@ func (c *bzip2Cutter) next() bzip2Section {
 			return s
 		}
 	}
-	c.ended = true
 	return bzip2Section{last: true, readErr: errors.New("a block has no end")}
 }
 

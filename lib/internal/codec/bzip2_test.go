@@ -35,7 +35,7 @@ func TestBzip2BlocksAreReadInOrder(t *testing.T) {
 		assert.True(t, want+want+want == string(got), name) //nolint:testifylint // too long to print
 		require.NoError(t, r.Close())
 	}
-	assert.Zero(t, blocksAhead.Load())
+	assert.Zero(t, partsAhead.Load())
 }
 
 func TestDamagedBzip2NeverPassesForWhole(t *testing.T) {
@@ -54,7 +54,7 @@ func TestDamagedBzip2NeverPassesForWhole(t *testing.T) {
 		_, err := unpack(c, append(packed, "more"...))
 		require.ErrorContains(t, err, "reading bzip2 data")
 	}
-	assert.Zero(t, blocksAhead.Load())
+	assert.Zero(t, partsAhead.Load())
 }
 
 func TestABzip2StreamThatLacksABlockFails(t *testing.T) {

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"compress/zlib"
@@ -10,11 +9,13 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -64,7 +65,9 @@ func unpack(c *Codec, packed []byte) (string, error) {
 }
 
 func TestJoinedStreamsAreReadAndEveryCutFails(t *testing.T) {
-	for _, c := range codecs {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for i, c := range slices.Concat(codecs, codecs) {
+		runtime.GOMAXPROCS([]int{1, 8}[i/len(codecs)])
 		one := pack(t, c)
 		two := bytes.Repeat(one, 2)
 		got, err := unpack(c, two)
@@ -78,6 +81,29 @@ func TestJoinedStreamsAreReadAndEveryCutFails(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestManyPartsComeInOrderAndAreGivenBack(t *testing.T) {
+	var want, packed []byte
+	for i := range 300 {
+		part := bytes.Repeat(fmt.Appendln(nil, i), 1+i*i%1000)
+		chunk := snappy.Encode(nil, part)
+		packed = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(packed, uint32(len(part))), uint32(len(chunk)))
+		want, packed = append(want, part...), append(packed, chunk...)
+	}
+	c, err := ForFile(".snappy")
+	require.NoError(t, err)
+	got, err := unpack(c, packed)
+	require.NoError(t, err)
+	require.True(t, got == string(want)) //nolint:testifylint // too long to print
+
+	r, err := c.NewReader(bytes.NewReader(packed))
+	require.NoError(t, err)
+	_, err = r.Read(make([]byte, 1))
+	require.NoError(t, err)
+	assert.Positive(t, partsAhead.Load())
+	require.NoError(t, r.Close())
+	assert.Zero(t, partsAhead.Load())
 }
 
 func TestPlainTextUnderACompressedNameFails(t *testing.T) {
@@ -113,7 +139,7 @@ func TestPiecesJoinIntoOneStream(t *testing.T) {
 	}
 	for suffix, open := range map[string]func(io.Reader) (io.Reader, error){
 		".deflate": func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
-		".zst":     func(r io.Reader) (io.Reader, error) { return decodeZstd(bufio.NewReader(r)) },
+		".zst":     func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) },
 		".gz": func(r io.Reader) (io.Reader, error) {
 			z, err := gzip.NewReader(r)
 			if err == nil {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
@@ -12,13 +13,29 @@ import (
 
 func decodeGzip(r *bufio.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }
 
+// zstdReaders counts those that are open. While there are four cores for each, it works in four stages at once.
+var zstdReaders atomic.Int64
+
 func decodeZstd(r *bufio.Reader) (io.ReadCloser, error) {
 	const maxWindow = 128 << 20 // as in the reference library, which Hadoop uses
-	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	stages := 4
+	if zstdReaders.Add(1) > int64(runtime.GOMAXPROCS(0)/stages) {
+		stages = 1
+	}
+	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(stages), zstd.WithDecoderMaxWindow(maxWindow))
 	if err != nil {
+		zstdReaders.Add(-1)
 		return nil, err
 	}
-	return decoder.IOReadCloser(), nil
+	return zstdReader{decoder}, nil
+}
+
+type zstdReader struct{ *zstd.Decoder }
+
+func (z zstdReader) Close() error {
+	z.Decoder.Close()
+	zstdReaders.Add(-1)
+	return nil
 }
 
 func decodeDeflate(r *bufio.Reader) (io.ReadCloser, error) {
