@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/switchyard/switchyard/lib/internal/offheap"
 	"github.com/switchyard/switchyard/lib/internal/swar"
 )
 
@@ -31,7 +32,7 @@ type outbox struct {
 	shards []shard
 	keys   int // expected in each
 	counts []int
-	pairs  []byte
+	pairs  offheap.Region
 }
 
 const (
@@ -47,8 +48,8 @@ func (t *team) shardsOf(l layout) []shard {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.shards[l] == nil {
-		const most = 64
-		shards := make([]shard, min(2<<bits.Len(uint(t.size-1)), most))
+		const least, most = 4, 64
+		shards := make([]shard, min(max(1<<bits.Len(uint(t.size-1)), least), most))
 		for i := range shards {
 			shards[i].layout, shards[i].spread = l, 1
 		}
@@ -83,7 +84,12 @@ func (t *Table) chooseWay() {
 		if !t.shuffle.Reserve(size) {
 			return
 		}
-		t.outbox = &outbox{shards: shards, counts: make([]int, len(shards)), pairs: make([]byte, size)}
+		pairs, err := offheap.New(size)
+		if err != nil {
+			t.err = err
+			return
+		}
+		t.outbox = &outbox{shards: shards, counts: make([]int, len(shards)), pairs: pairs}
 	}
 	t.outbox.keys = max(t.sampledKeys(), 2*t.used) / len(t.outbox.shards) // the other tables bring more
 }
@@ -174,6 +180,7 @@ func (t *Table) closeOutbox() {
 func (t *Table) dropOutbox() {
 	if t.outbox != nil {
 		t.shuffle.Release(len(t.outbox.pairs))
+		t.outbox.pairs.Free()
 		t.outbox = nil
 	}
 }

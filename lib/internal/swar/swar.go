@@ -14,7 +14,7 @@ const (
 	tops = 0x8080808080808080
 )
 
-// Gather, as a factor, moves the top bit of each byte into the top byte.
+// Gather is the factor that moves the top bit of each byte into the top byte.
 const Gather = 0x0002040810204081
 
 // Load returns the word at b[at], its first byte lowest.
