@@ -94,9 +94,11 @@ func (p *Pair) Null() *Pair {
 
 // Emit sends the pair, unless a field of this line has failed to parse.
 func (p *Pair) Emit() {
-	if p.open != 1 {
+	switch {
+	case p.open != 1:
 		p.mapper.fail(errPairMisused)
-	} else if p.mapper.err == nil && (p.gate == nil || p.gate.Admits(p.builder.Key)) {
+	case p.mapper.err != nil:
+	case p.gate == nil, p.gate.Admits(p.builder.Key):
 		p.out.Add(&p.builder)
 	}
 	p.reset()

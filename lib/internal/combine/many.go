@@ -50,8 +50,8 @@ func (t *Table) copyKeys(b *tuple.Batch, from, n int) int {
 		if end-start > room {
 			return i
 		}
-		copyKey(s.Plus(i*size), keys.Plus(start), end-start, room, rest)
-		start += stride
+		s.Store(room, keyHeader(copyKey(s, keys.Plus(start), maskOf(end-start), room), end-start)|rest)
+		start, s = start+stride, s.Plus(size)
 	}
 	return n
 }

@@ -69,22 +69,24 @@ var seed = rand.Uint64() //nolint:gosec // only spreads keys
 // keyMask, read from maxRoom-n, has n bytes of ones and then zeros.
 var keyMask = [2 * maxRoom]byte(append(slices.Repeat([]byte{0xff}, maxRoom), make([]byte, maxRoom)...))
 
-// copyKey fills a slot up to the end of its header, of which rest is the value's part.
-// It reads the whole room.
-func copyKey(to slot, key swar.Place, size, room int, rest uint64) {
-	hash, mask := seed, swar.Start(keyMask[:]).Plus(maxRoom-size)
-	for i := 0; i < room; i += 8 {
-		word := key.Load(i) & mask.Load(i)
-		to.Store(i, word)
-		hash = mix(hash, word)
+// maskOf returns the words that keep so many bytes.
+func maskOf(size int) swar.Place { return swar.Start(keyMask[:]).Plus(maxRoom - size) }
+
+// copyKey fills a slot's room for a key, all of which it reads, and returns the hash.
+// It is just small enough to be inlined.
+func copyKey(to slot, key, mask swar.Place, room int) (hash uint64) {
+	for hash = seed; room > 0; {
+		room -= 8
+		word := key.Load(room) & mask.Load(room)
+		to.Store(room, word)
+		high, low := bits.Mul64(hash^word, 0x9e3779b97f4a7c15)
+		hash = high ^ low
 	}
-	to.Store(room, uint64(uint32(hash))|uint64(size)<<32|rest)
+	return hash
 }
+
+// keyHeader returns the key's part of a header.
+func keyHeader(hash uint64, size int) uint64 { return uint64(uint32(hash)) | uint64(size)<<32 }
 
 // numbersHeader returns the value's part of a header, if it is so many numbers.
 func numbersHeader(count int) uint64 { return uint64(count)*(8<<40|1<<56) | inUse }
-
-func mix(hash, word uint64) uint64 {
-	high, low := bits.Mul64(hash^word, 0x9e3779b97f4a7c15)
-	return high ^ low
-}

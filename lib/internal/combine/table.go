@@ -72,16 +72,17 @@ func (t *Table) Add(p *tuple.Builder) {
 		t.addMisfit(p)
 		return
 	}
-	s, rest := swar.Start(t.batch).Plus(t.batched*t.size()), numbersHeader(len(p.Numbers))
-	value := s.Plus(keyRoom + headerSize)
+	s := swar.Start(t.batch).Plus(t.batched * t.size())
+	header := keyHeader(copyKey(s, swar.Start(p.Key), maskOf(len(p.Key)), keyRoom), len(p.Key))
+	s = s.Plus(keyRoom)
+	s.Store(0, header|numbersHeader(len(p.Numbers)))
 	for i, n := range p.Numbers {
-		value.Store(8*i, uint64(n))
+		s.Store(headerSize+8*i, uint64(n))
 	}
 	if len(p.Tagged) > 0 {
-		rest += uint64(len(p.Tagged))<<40 | notAllNumbers
-		copy(value.Bytes(8*len(p.Numbers), len(p.Tagged)), p.Tagged)
+		s.Store(0, s.Load(0)+uint64(len(p.Tagged))<<40|notAllNumbers)
+		copy(s.Bytes(headerSize+8*len(p.Numbers), len(p.Tagged)), p.Tagged)
 	}
-	copyKey(s, swar.Start(p.Key), len(p.Key), t.keyRoom, rest)
 	if t.batched++; t.batched == batchSize {
 		t.endBatch()
 	}
