@@ -27,6 +27,9 @@ type bzip2Job struct {
 
 func decodeBzip2(r *bufio.Reader) (io.ReadCloser, error) {
 	header, err := r.Peek(len(bzip2Header))
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
 	if err := checkBzip2Header(header, err == nil); err != nil {
 		return nil, err
 	}

@@ -111,16 +111,18 @@ func (s *store) sumFound(probes []probe, batch swar.Place) []probe {
 			}
 		}
 		if at == 0 {
-			for end := int(header >> 56 << 3); at < end; at += 8 {
+			end := int(header >> 56 << 3)
+			for ; at < end; at += 8 {
 				a, b := total.Load(at+8), next.Load(at+8)
 				if int64((a^(a+b))&(b^(a+b))) < 0 {
-					goto overflow
+					break
 				}
 				total.Store(at+8, a+b)
 			}
-			continue
-		overflow:
-			for ; at > 0; at -= 8 { // no sum may change
+			if at == end {
+				continue
+			}
+			for ; at > 0; at -= 8 { // a sum would overflow, so none may change
 				total.Store(at, total.Load(at)-next.Load(at))
 			}
 		}
