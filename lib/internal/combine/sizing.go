@@ -82,7 +82,7 @@ func (t *Table) makeRoom() {
 	}
 	most := min(t.allowance()/t.shuffle.Writers, maxSize)
 	if t.team != nil {
-		most = min(most/6, maxOwnSize)
+		most = min(most/6, maxOwnSize) // the rest is for the shards
 	}
 	if t.grow(&t.store, t.sampledKeys(), most) {
 		return

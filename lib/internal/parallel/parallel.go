@@ -23,8 +23,9 @@ func Do(shares int, do func(share int) error) error {
 	return cmp.Or(errs...)
 }
 
-// Each calls do for each item, in so many shares at once. It returns the error of the first that failed.
+// Each calls do for each item, in up to so many shares at once. It returns the error of the first that failed.
 func Each[T any](items []T, shares int, do func(i int, item T) error) error {
+	shares = max(min(shares, len(items)), 1)
 	return Do(shares, func(share int) error {
 		for i := share * len(items) / shares; i < (share+1)*len(items)/shares; i++ {
 			if err := do(i, items[i]); err != nil {

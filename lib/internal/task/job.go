@@ -13,9 +13,8 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/switchyard/switchyard/lib/internal/combine"
+	"github.com/switchyard/switchyard/lib/internal/parallel"
 	"github.com/switchyard/switchyard/lib/internal/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/streaming"
@@ -160,19 +159,15 @@ func (j *Job) NewTables(s *shuffle.Shuffle, count int) []*combine.Table {
 
 // CloseTables hands the pairs of one shuffle's tables over, on a core for each.
 func CloseTables(tables []*combine.Table) error {
-	for _, step := range []func(i int) error{
-		func(i int) error { tables[i].Settle(); return nil },
-		func(i int) error { return tables[i].Close() },
-	} {
-		var group errgroup.Group
-		for i := range tables {
-			group.Go(func() error { return Guard(func() error { return step(i) }) })
-		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
+	each := func(step func(*combine.Table) error) error {
+		return parallel.Each(tables, len(tables), func(_ int, table *combine.Table) error {
+			return Guard(func() error { return step(table) })
+		})
 	}
-	return nil
+	if err := each(func(table *combine.Table) error { table.Settle(); return nil }); err != nil {
+		return err
+	}
+	return each((*combine.Table).Close)
 }
 
 // Guard runs a job's own code, and turns its panic into an error.

@@ -73,7 +73,7 @@ func (w *Writer) write(all []sink.Rows) error {
 }
 
 func eachFile(files []*namedFile, shares int, do func(*namedFile) error) error {
-	return parallel.Each(files, max(min(shares, len(files)), 1), func(_ int, file *namedFile) error { return do(file) })
+	return parallel.Each(files, shares, func(_ int, file *namedFile) error { return do(file) })
 }
 
 func (w *Writer) file(name string) (*namedFile, error) {

@@ -125,7 +125,7 @@ func (w *Writer) bind(conn *server.Conn, o *output, width int) error {
 			return err
 		}
 	}
-	o.target, o.checkers = t, nil
+	o.target = t
 	return nil
 }
 
