@@ -42,7 +42,7 @@ type input struct {
 var inputKeys = []string{
 	"name", "files", "path", "mysql", "columns", "key", "delimiter", "quote", "null", "header", "encoding", "trim",
 	"decimal_mark", "currency", "pattern", "unmatched", "time_format", "timezone", "year",
-	"format", "escape", "comment", "footer", "ragged", "partitions",
+	"format", "escape", "comment", "footer", "units", "ragged", "partitions",
 }
 
 var globSyntax = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
@@ -73,18 +73,18 @@ func newInput(t *spec.Table, number int, several, needsFiles bool) (*input, erro
 	case t.Has("mysql"):
 		in.readMySQL()
 	case t.Has("hbase"):
-		t.Refuse("does not go with hbase", "format", "escape", "comment", "footer", "ragged", "partitions")
+		t.Refuse("does not go with hbase", "format", "escape", "comment", "footer", "units", "ragged", "partitions")
 		in.readHBase()
 	case t.Has("pattern"):
 		in.readPattern()
 	case t.Text("format") == "jsonl":
-		t.Refuse("does not go with JSON Lines", "delimiter", "quote", "escape", "header", "footer", "ragged", "unmatched")
+		t.Refuse("does not go with JSON Lines", "delimiter", "quote", "escape", "header", "footer", "units", "ragged", "unmatched")
 		in.logical.Format, in.format.Header = &jsonl.Format{Format: &in.format, Declared: true}, record.NoHeader
 	case container != storage.Lines:
-		t.Refuse("does not go with "+container.String(), "delimiter", "quote", "escape", "header", "comment", "footer", "ragged", "unmatched")
+		t.Refuse("does not go with "+container.String(), "delimiter", "quote", "escape", "header", "comment", "footer", "units", "ragged", "unmatched")
 	default:
 		in.readDialect()
-		if !slices.ContainsFunc([]string{"format", "delimiter", "quote", "escape", "header", "footer", "ragged"}, t.Has) {
+		if !slices.ContainsFunc([]string{"format", "delimiter", "quote", "escape", "header", "footer", "units", "ragged"}, t.Has) {
 			in.logical.Format = &jsonl.Format{Format: &in.format}
 		}
 	}
@@ -220,12 +220,19 @@ func (in *input) readDialect() {
 		f.Header = record.HasHeader
 	case t.Has("header"):
 		f.Header = record.NoHeader
+		t.Refuse("does not go with header = false", "units")
+	}
+	switch {
+	case t.Bool("units", false):
+		f.Units = record.HasUnits
+	case t.Has("units"):
+		f.Units = record.NoUnits
 	}
 }
 
 func (in *input) readPattern() {
 	t, f := in.table, &in.format
-	t.Refuse("does not go with pattern", "delimiter", "quote", "format", "escape", "ragged")
+	t.Refuse("does not go with pattern", "delimiter", "quote", "format", "escape", "units", "ragged")
 	if t.Bool("header", false) {
 		t.Fail("header", errors.New(`header does not go with pattern; unmatched = "skip" passes over a header`))
 	}

@@ -76,6 +76,51 @@ func TestInitWritesAJobThatRuns(t *testing.T) {
 	}
 }
 
+func TestInitSeesThroughMarkup(t *testing.T) {
+	s := newShell(t)
+	const header, body = "site|rain|depth\n", "a|1.5|3\nb|2.5|4\n"
+	for clean, marked := range map[string][]string{
+		header + body: {
+			"```csv\n" + header + body + "```\n",
+			"\ufeff\r\n~~~\r\n" + header + body + "\n~~~",
+			"| site | rain | depth |\n|:-|--:|---|\n| a | 1.5 | 3 |\n| b | 2.5 | 4 |\n",
+			"```\n+--+---+\n| site | rain | depth |\n+--+---+\n| a | 1.5 | 3 |\n| b | 2.5 | 4 |\n+--+---+\n```\n",
+		},
+		body:             {"```\n" + body + "```\n"},
+		"Graz\nLinz\n":   {"```text\nGraz\nLinz\n```\n"},
+		`{"a":1}` + "\n": {"```json\n" + `{"a":1}` + "\n```\n"},
+	} {
+		s.Write("in", clean)
+		wantJob, wantRows := s.drafted("")
+		for _, text := range marked {
+			s.Write("in", text)
+			job, rows := s.drafted("")
+			assert.Equal(t, wantJob, job, text)
+			assert.Equal(t, wantRows, rows, text)
+		}
+	}
+	for _, units := range []string{"|mm|m\n", "-|[l/m²]|(ft)\n", "name|mm|m\n|float|int\n"} {
+		s.Write("in", header+units+body)
+		job, rows := s.drafted("")
+		assert.Regexp(t, `units = true  # a guess.*\ncolumns = \["site", "rain:decimal\(1\)", "depth:int"\]`, job)
+		assert.Equal(t, body, rows, job)
+	}
+	s.Write("in", "name,age\nBo,unknown\nAl,31\n")
+	job, rows := s.drafted("")
+	assert.Contains(t, job, "units = false  # a guess")
+	assert.Equal(t, "Bo|unknown\nAl|31\n", rows)
+
+	for text, want := range map[string]string{
+		header + "x|buckets|fathoms\n" + body:                  "in, line 2: .*set units = true",
+		"Here it is|at last|\n```\n" + header + body + "```\n": "in, line 2: this Markdown code fence has text above it",
+		"```\n" + header + body + "```\nSee also|1|2\n":        "in, line 5: this Markdown code fence has text below it",
+	} {
+		s.Write("in", text)
+		_, message := s.fail("localrun -init -input in")
+		assert.Regexp(t, want, message)
+	}
+}
+
 func TestInitReadsPastTheHeadAndEveryFile(t *testing.T) {
 	s := newShell(t)
 	s.Run("rm in")

@@ -135,7 +135,7 @@ func (d *decoder) matchTemplate(lines []byte) (size int) {
 
 // tokenize finds the values in a line of any shape, which it trims.
 func (d *decoder) tokenize(line *[]byte) error {
-	if *line = trim(*line); len(*line) == 0 || d.Comment != "" && bytes.HasPrefix(*line, []byte(d.Comment)) {
+	if *line = trim(*line); len(*line) == 0 || record.IsFence(*line) || d.Comment != "" && bytes.HasPrefix(*line, []byte(d.Comment)) {
 		return task.ErrNotData
 	}
 	clear(d.values)

@@ -65,7 +65,7 @@ func (f *Format) NewDecoder(m *task.Map) (format.Decoder, error) {
 var documentStart = regexp.MustCompile(`^(\[ *\r?\n\s*\{\s*|\[\s*\{ *\r?\n\s*|\{ *\r?\n\s*)"[^"\n]*" *:`)
 
 func (f *Format) skipComments(head []byte) []byte {
-	for f.Comment != "" && bytes.HasPrefix(trim(head), []byte(f.Comment)) {
+	for f.Comment != "" && bytes.HasPrefix(trim(head), []byte(f.Comment)) || record.OpensWithFence(head) {
 		_, head, _ = bytes.Cut(trim(head), []byte("\n"))
 	}
 	return head

@@ -13,18 +13,21 @@ import (
 
 // checkFirstRow refuses to guess, when header is not set, about a first row that
 // may be either a header or a record. The rows start with it.
-func (l *layout) checkFirstRow(rows [][]Field) error {
+func (l *layout) checkFirstRow(rows [][]Field, topLines [][]byte) error {
 	if l.format.Header != MaybeHeader || len(rows) == 0 || l.strayTitle > 0 {
 		return nil
 	}
 	first, below := rows[0], rows[1:]
 	if l.header != nil {
-		if !l.mayBeRecord(first, below) {
+		if l.subheader.rule != nil || !l.mayBeRecord(first, below) {
 			return nil
 		}
 		return fmt.Errorf("the first row, %s, names the columns but may be a record; say which with header = true or header = false", excerpt(l.firstLine))
 	}
 	sign := l.signOfHeader(first, below)
+	if sign == "" && len(l.columns) > 0 && !l.format.dumped() && len(first) > 1 && findSubheader(l.format, rows, topLines).rule != nil {
+		sign = "a line is drawn under it"
+	}
 	switch names := countNames(l.columns); {
 	case sign == "":
 		return nil

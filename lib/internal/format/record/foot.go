@@ -67,7 +67,7 @@ func (p *Parser) findFoot(after []byte) *foot {
 	open := p.matcher == nil && !p.format.dumped() && p.usual > 1 && (!p.format.FooterGiven || p.format.Footer > 0)
 	values, trial := make([]column.Value, slots(p.format)), *p
 	trial.converter = NewConverter(p.format) // which observes nothing
-	for size := 0; len(text) > start && (open || size < p.format.Footer); {
+	for size := 0; len(text) > start && (open || size < p.format.Footer+count(p.fenced)); {
 		var raw []byte
 		text, raw = cutLastLine(text)
 		if line--; p.format.isBlankLine(trial.converter.Decode(raw), p.delimiter) {
@@ -79,6 +79,8 @@ func (p *Parser) findFoot(after []byte) *foot {
 			role = trial.roleOf(raw, values)
 		}
 		switch {
+		case p.fenced && size <= p.format.Footer+1 && p.format.isFence(raw):
+			found.footer = line
 		case size <= p.format.Footer:
 			found.footer, open = line, role == roleNote || role == roleSparse
 		case role == roleRecord:
@@ -107,7 +109,7 @@ func (p *Parser) roleOf(raw []byte, values []column.Value) role {
 	verdict := p.parseAny(raw, values)
 	fields, err := p.splitter.split(p.line)
 	switch filled := countFilled(fields); {
-	case p.format.isComment(p.line):
+	case p.format.isComment(p.line), p.subheader.isRule(p.line):
 		return roleSparse
 	case err != nil || errors.Is(verdict, ErrNotData):
 		return roleRecord

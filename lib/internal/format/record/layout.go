@@ -24,6 +24,8 @@ type layout struct {
 	strayTitle  int      // lines up to the end of what looks like a title, though none is expected
 	paddedTitle bool     // the title above the header has lines that could pass for records
 	firstLine   []byte   // part of the head, which tasks share; it may be megabytes long
+	fenced      bool     // a Markdown code fence has opened above the table
+	subheader   subheader
 	shape       shape
 	habits
 }
@@ -50,11 +52,12 @@ func describe(delimiter string) string {
 // A reading is what the head of a file looks like under one delimiter.
 type reading struct {
 	*layout
-	err     error     // why no layout can be had
-	rows    [][]Field // the lines from the header on that are not blank; empty for one that cannot be cut
-	needs   int       // fields, by the columns or the header
-	present int       // rows that the delimiter cuts
-	fit     int       // of those, the header and the good records
+	err      error     // why no layout can be had
+	rows     [][]Field // the lines from the header on that are not blank; empty for one that cannot be cut
+	topLines [][]byte  // the lines of the first few
+	needs    int       // fields, by the columns or the header
+	present  int       // rows that the delimiter cuts
+	fit      int       // of those, the header and the good records
 }
 
 // headLines is how many lines that are not empty or comments settle a file's layout.
@@ -67,6 +70,7 @@ var keptFields = sync.Pool{New: func() any { return new([]Field) }}
 func settle(f *Format, head []byte) (*layout, error) {
 	head = NewConverter(f).Decode(bytes.TrimPrefix(head, []byte(byteOrderMark)))
 	lines := firstLines(f, head)
+	fenceEnd := dropFences(f, head, lines)
 	delimiter, declaredInFile := f.Delimiter, false
 	if !f.dumped() && len(lines) > 0 && len(lines[0]) == len("sep=;") && hasPrefix(lines[0], "sep=") { // Excel's convention
 		delimiter, declaredInFile = cmp.Or(delimiter, string(lines[0][4:])), true
@@ -99,8 +103,11 @@ func settle(f *Format, head []byte) (*layout, error) {
 	if declaredInFile {
 		best.dataStart = max(best.dataStart, 1)
 	}
+	best.fenced = fenceEnd > 0 || slices.ContainsFunc(lines[:max(best.dataStart-1, 0)], f.isFence)
+	best.dataStart = max(best.dataStart, fenceEnd)
+	best.settleSubheader()
 	best.noteHabits(head)
-	return best.layout, best.checkFirstRow(best.rows)
+	return best.layout, best.checkFirstRow(best.rows, best.topLines)
 }
 
 // firstLines returns the lines that settle the layout, with comments made blank.
@@ -176,6 +183,9 @@ func read(f *Format, lines [][]byte, delimiter string, rivals bool, kept *[]Fiel
 		}
 		if r.firstLine == nil {
 			r.firstLine = line
+		}
+		if len(r.topLines) < 2+mostUnitRows {
+			r.topLines = append(r.topLines, line)
 		}
 		*kept, s.unescaped = append(*kept, fields...), nil
 		r.rows = append(r.rows, (*kept)[len(*kept)-len(fields):])

@@ -23,6 +23,8 @@ func (p *Parser) parseMatch(values []column.Value) error {
 	case m.Match(p.line):
 	case p.format.SkipUnmatched:
 		return ErrUnmatched
+	case IsFence(p.line):
+		return ErrNotData
 	default:
 		return &BadRecord{Cause: excerpt(p.line) + ` does not match the pattern; unmatched = "skip" filters such lines`}
 	}

@@ -75,6 +75,7 @@ func NewParser(f *Format, part *input.Part) (*Parser, error) {
 		p.lostMark, err = part.HasBOM()
 	}
 	p.prepareBlocks()
+	p.watchForMarkup()
 	return p, err
 }
 
@@ -135,6 +136,10 @@ func (p *Parser) parseAny(raw []byte, values []column.Value) (err error) {
 		return ErrNotData
 	case p.matcher != nil:
 		err = p.parseMatch(values)
+	case p.subheader.isRule(p.line), p.format.Units == HasUnits && p.subheader.isUnits(p.line):
+		return ErrNotData
+	case p.subheader.isUnits(p.line):
+		return p.refuseUnits(p.parseFields(values))
 	default:
 		err = p.parseFields(values)
 	}
@@ -156,6 +161,8 @@ func (p *Parser) parseFields(values []column.Value) error {
 		return ErrNotData
 	case p.headless:
 		return errNoHeader
+	case len(fields) == 1 && p.format.isFence(p.line) && p.strayFence() != nil:
+		return p.strayFence()
 	case p.names.mayHoldAny(fields):
 		if verdict := p.laterHeader(fields); verdict != nil {
 			return verdict

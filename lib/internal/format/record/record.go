@@ -76,6 +76,7 @@ type Format struct {
 	Quote      byte   // 0 means none
 	Escape     EscapeRule
 	Header     HeaderRule
+	Units      UnitsRule
 	CheckName  func(name string) error // if set, it may refuse a column of the header
 	Comment    string                  // starts the lines that are not data
 	Footer     int                     // last lines that are not data, not counting blank ones

@@ -19,6 +19,7 @@ type Cutter struct {
 	// Own means that a manifest has settled the dialect, and OwnHeader that the first row has the names.
 	Own, OwnHeader bool
 
+	subheader subheader
 	splitter  splitter
 	converter *Converter
 	rows      int // in the head
@@ -41,6 +42,12 @@ func Sniff(head []byte, written string, enc encoding.Encoding) (*Cutter, error) 
 		return nil, err
 	}
 	lines := firstLines(base, NewConverter(base).Decode(head))
+	c := sniffDelimiter(base, slices.DeleteFunc(slices.Clone(lines), func(line []byte) bool { return isRule(line) || IsFence(line) }))
+	c.findSubheader(lines)
+	return c, nil
+}
+
+func sniffDelimiter(base *Format, lines [][]byte) *Cutter {
 	candidates := likelyDelimiters
 	if len(lines) > 0 && isSeparatorLine(lines[0]) {
 		candidates, lines[0] = []string{string(lines[0][len("sep="):])}, nil
@@ -54,7 +61,7 @@ func Sniff(head []byte, written string, enc encoding.Encoding) (*Cutter, error) 
 	// A delimiter that most rows lack is punctuation in a list of single values.
 	tables = slices.DeleteFunc(tables, func(c *Cutter) bool { return len(candidates) > 1 && !c.cutsMostOf(lines) })
 	if len(tables) == 0 {
-		return bestDialect(base, "\t", lines), nil
+		return bestDialect(base, "\t", lines)
 	}
 	if len(tables) > 1 && tables[0].Delimiter == "\t" && tabsOnlyPad(lines, tables[1].Delimiter[0]) {
 		tables = tables[1:]
@@ -65,8 +72,36 @@ func Sniff(head []byte, written string, enc encoding.Encoding) (*Cutter, error) 
 			best.Rival = describe(other.Delimiter)
 		}
 	}
-	return best, nil
+	return best
 }
+
+// findSubheader looks below the first row of the table, in case that is a header.
+func (c *Cutter) findSubheader(lines [][]byte) {
+	lines = slices.DeleteFunc(lines, func(line []byte) bool { _, err := c.cutDecoded(line); return err != nil })
+	isInTable := widerThanTitle(&c.splitter, slices.DeleteFunc(slices.Clone(lines), isRule))
+	var rows [][]Field
+	for _, line := range lines {
+		c.splitter.unescaped = nil // so that the fields stay valid
+		if fields, _ := c.cutDecoded(line); rows != nil || !isRule(line) && (c.dumped() || isInTable(fields)) {
+			rows = append(rows, slices.Clone(fields))
+		}
+	}
+	c.subheader = findSubheader(c.Format, rows, lines[len(lines)-len(rows):])
+}
+
+// IsUnderlined reports whether a line is drawn under the table's first row, which is then a header.
+func (c *Cutter) IsUnderlined() bool { return c.subheader.rule != nil }
+
+// UnitRow returns the second row, quoted, and how likely that is to be units. Cut passes over it unless that is merely possible.
+func (c *Cutter) UnitRow() (row string, likelihood Likelihood) {
+	if len(c.subheader.units) == 0 {
+		return "", Unlikely
+	}
+	return excerpt(c.subheader.units[0]), c.subheader.likelihood
+}
+
+// ForgetHeader says that the second row is a record like the first.
+func (c *Cutter) ForgetHeader() { c.subheader = subheader{} }
 
 func isSeparatorLine(line []byte) bool { return len(line) == len("sep=;") && hasPrefix(line, "sep=") }
 
@@ -153,7 +188,7 @@ func (c *Cutter) Cut(line []byte) ([]Field, error) { return c.cutDecoded(c.conve
 
 func (c *Cutter) cutDecoded(line []byte) ([]Field, error) {
 	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
-	if c.isComment(line) || !c.dumped() && isSeparatorLine(line) {
+	if c.IsRemark(line) || !c.dumped() && isSeparatorLine(line) || c.subheader.likelihood >= Likely && c.subheader.isUnits(line) {
 		return nil, ErrNotData
 	}
 	fields, err := c.splitter.split(line)
@@ -163,12 +198,17 @@ func (c *Cutter) cutDecoded(line []byte) ([]Field, error) {
 	return fields, err
 }
 
+// IsRemark reports whether a line is a comment, a fence or a rule. Those are no records, but a footer counts them.
+func (c *Cutter) IsRemark(line []byte) bool {
+	return c.isComment(line) || c.isFence(line) || c.subheader.isRule(line)
+}
+
 // IsDump reports whether the file holds nothing but rows: no title, total or notes.
 func (c *Cutter) IsDump() bool { return c.dumped() }
 
 // IsBelowTitle returns a test for the first row that is part of the table at the head of a file.
 func (c *Cutter) IsBelowTitle(head []byte) func([]Field) bool {
-	return widerThanTitle(&c.splitter, firstLines(c.Format, c.converter.Decode(head)))
+	return widerThanTitle(&c.splitter, slices.DeleteFunc(firstLines(c.Format, c.converter.Decode(head)), isRule))
 }
 
 // IsTotal reports whether a row starts with a word such as Total.

@@ -53,8 +53,8 @@ func (p *Program) mend(ctx context.Context, run *local.Run, d *draft.Draft) erro
 	for failure != nil && d.Loosen(failure) {
 		_, failure = p.try(ctx, run, d)
 	}
-	if failure == nil {
-		return nil
+	if failure == nil || d.Undecided {
+		return failure
 	}
 	d.Tolerate(math.MaxInt64, "")
 	tried, err := p.try(ctx, run, d)

@@ -20,6 +20,8 @@ import (
 type Draft struct {
 	// Whole means that no record was left unread.
 	Whole bool
+	// Undecided means that the job lacks a setting, so what it cannot read may be good records.
+	Undecided bool
 
 	name                string
 	notes               []string

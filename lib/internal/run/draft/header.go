@@ -71,7 +71,7 @@ func count(yes bool) int {
 // findHeader judges the first row by those that follow it.
 func findHeader(c *record.Cutter, head []byte) header {
 	first, under, hasTitle := firstRow(c, head)
-	if c.OwnHeader {
+	if c.OwnHeader || c.IsUnderlined() {
 		return header{names: first}
 	} else if c.Own {
 		return header{}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/switchyard/switchyard/lib/internal/base/progress"
 	"github.com/switchyard/switchyard/lib/internal/format/partition"
+	"github.com/switchyard/switchyard/lib/internal/format/record"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/streaming"
 	"github.com/switchyard/switchyard/lib/internal/storage/input"
 	"github.com/switchyard/switchyard/lib/internal/storage/store"
@@ -75,6 +76,9 @@ func (s *survey) readColumns() error {
 		return err
 	}
 	file, head, err := s.firstHead()
+	if err == nil {
+		head, err = withoutFences(file, head)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -93,6 +97,24 @@ func (s *survey) readColumns() error {
 		s.Note("-D %s=N reads more.", SampleProperty)
 	}
 	return err
+}
+
+// withoutFences drops the Markdown code fences round a file's lines. It refuses a page that has more than the table.
+func withoutFences(file input.File, head []byte) (table []byte, err error) {
+	if written, err := file.Format(); written != "" || err != nil {
+		return head, err
+	}
+	number, isFenced := 0, record.OpensWithFence(head)
+	for line := range bytes.Lines(head) {
+		switch number++; {
+		case !record.IsFence(line) || bytes.Count(table, []byte(`"`))%2 == 1: // a quoted field may hold one
+			table = append(table, line...)
+		case !isFenced:
+			return nil, fmt.Errorf("%s, line %d: this Markdown code fence has text above it, which could pass for records; "+
+				"keep only the lines of the table", file.Name, number)
+		}
+	}
+	return table, nil
 }
 
 var errEnough = errors.New("enough has been read")

@@ -70,6 +70,7 @@ func newTable(cutter *record.Cutter, head []byte) *table {
 	}
 	if t.least = len(t.header.names); t.least == 0 {
 		t.least = t.Width
+		t.ForgetHeader()
 		t.widen(t.Width)
 	}
 	return t
@@ -117,7 +118,7 @@ func (t *table) findFooter(last [][]byte) (start, size int) {
 		filled, _ := record.Filled(fields)
 		switch {
 		case errors.Is(err, record.ErrNotData):
-			if isComment := t.Comment != "" && bytes.HasPrefix(line, []byte(t.Comment)); isComment {
+			if t.IsRemark(line) {
 				lines++
 			} else if hasNote && lines > size { // a blank line sets notes apart
 				start, size = i, lines
@@ -171,7 +172,7 @@ func (t *table) take(line []byte) {
 	}
 }
 
-// setDialect spells out what the job's own reader might find too, so that the file does not depend on a guess.
+// setDialect states what the job's own reader might find too, so that the file does not depend on a guess.
 func (d *Draft) setDialect(t *table) {
 	switch t.Dialect {
 	case record.Escaped:
@@ -188,6 +189,16 @@ func (d *Draft) setDialect(t *table) {
 		d.set("comment", quote(t.Comment), "a guess: lines that start so are passed over")
 	}
 	d.set("header", fmt.Sprint(t.header.names != nil), t.header.comment)
+	switch row, likelihood := t.UnitRow(); likelihood {
+	case record.Certain:
+		d.set("units", "true", "a guess: the row under the header, "+row+", has units, and is passed over")
+	case record.Likely:
+		d.Undecided = true
+		d.Note("The row under the header, %s, may be units or a record. The types leave it out. Set units = true or units = false.", row)
+	case record.Possible:
+		d.set("units", "false", "a guess: the row under the header, "+row+", is a record, though it has words above numbers")
+	default:
+	}
 	if len(t.footers) > 0 && slices.Max(t.footers) > 0 {
 		d.set("footer", fmt.Sprint(slices.Min(t.footers)), "a guess: so many last lines of each file are totals or notes, and are passed over")
 	}
