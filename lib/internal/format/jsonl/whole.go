@@ -31,7 +31,7 @@ func (d wholeLines) Decode(into *format.Block, lines []byte) (rest []byte) {
 		if bytes.Contains(line, d.key) && slices.Contains(Keys(line), d.path) {
 			into.Skipped = slices.DeleteFunc(into.Skipped, func(s format.Skip) bool { return s.Row >= row })
 			into.Skip(row, fmt.Errorf(`this object has the key %s, though the file's first ones do not; `+
-				`set format = "jsonl" to read that key, or format = "text" to read whole lines`, d.path))
+				`set format = "jsonl" to read that key, or format = "text" and escape = "" to read whole lines`, d.path))
 			into.SelectRecords()
 			break
 		}
