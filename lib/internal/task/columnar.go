@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"sync"
 	"sync/atomic"
 
@@ -64,7 +63,7 @@ func (f *Feed) findColumnar(in Input, origin Origin) (*input.Split, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", origin.Name, err)
 	case split == nil || !split.File.Rereadable():
-		if found == input.Lines || !hasLines() && errors.Is(f.err, io.EOF) {
+		if found == input.Lines || !hasLines() && f.err == nil {
 			return nil, nil
 		}
 		return nil, fmt.Errorf("%s: %v is read from the end of its file, which a stream does not allow; name the file as "+
@@ -112,9 +111,9 @@ func (m *Map) runColumnar(ctx context.Context, feed *columnarFeed, between func(
 	g := &Groups{Split: *feed.split, task: m, feed: feed}
 	g.Between = func() error { return cmp.Or(context.Cause(ctx), m.Out.Err(), between()) }
 	m.Origin.Name, m.Origin.LinesBefore, m.linesBefore, m.inRows = m.Origin.File, nil, 0, true
-	defer func() { m.mapper, m.inRows = Mapper{}, false }()
+	defer func() { m.inRows = false }()
 	defer feed.stopped.Store(true) // the tasks that share it end with the groups that they have
-	return m.run(ctx, func(func([]byte) error) error {
+	return m.run(ctx, func() error {
 		if m.mapper.MapGroups == nil { // the file's path rules it out
 			return nil
 		}

@@ -2,8 +2,8 @@ package task
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -37,14 +37,13 @@ type Feed struct {
 
 	columnar columnarFeed
 
-	// JoinQuotedLines sets these.
+	source   *input.Reader // whose lines are mapped: reader, unless JoinQuotedLines has replaced it
 	isJoined bool
-	joined   *input.Reader
 }
 
 // NewFeed returns a Feed of a reader's lines.
 func NewFeed(reader *input.Reader) *Feed {
-	f := &Feed{reader: reader}
+	f := &Feed{reader: reader, source: reader}
 	reader.Lease = &f.lease
 	return f
 }
@@ -68,7 +67,7 @@ func (f *Feed) next() (block []byte, err error) {
 	if f.err != nil {
 		return nil, f.err
 	}
-	return f.source().Next()
+	return f.source.Next()
 }
 
 // Progress returns how many stored bytes have been read since it was last called.
@@ -87,7 +86,7 @@ func (f *Feed) stop() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.ahead, f.err, f.foot = nil, io.EOF, footHolder{}
-	_, _ = f.reader.Close(), f.source().Close() // they were only read
+	_, _ = f.reader.Close(), f.source.Close() // they were only read
 	f.lease.Release()
 }
 
@@ -100,8 +99,9 @@ func (f *Feed) passLongLine() {
 	}
 }
 
-// mapNext maps the feed's next block, and reports whether it had a long line.
-func (m *Map) mapNext(f *Feed, mapBlock func([]byte) error) (long bool, err error) {
+// take returns the task's next block. If that has a long line it is not copied, and the feed stays locked.
+func (m *Map) take() ([]byte, error) {
+	f := m.feed
 	f.mu.Lock()
 	f.foot.lines = m.Job.Inputs[m.Input].Foot
 	block, last, err := f.foot.next(f.next)
@@ -111,35 +111,44 @@ func (m *Map) mapNext(f *Feed, mapBlock func([]byte) error) (long bool, err erro
 		}
 		f.dealt += int64(countLines(block))
 	}
-	if long = input.IsLong(block); f.Shared && !long {
-		m.block = append(m.block[:0], block...)
-		block = m.block
+	if !input.IsLong(block) {
+		if f.Shared {
+			m.block = append(m.block[:0], block...)
+			block = m.block
+		}
 		f.mu.Unlock()
-	} else {
-		defer f.mu.Unlock() // the block is mapped where it lies
 	}
 	if last {
 		m.part.Tail = block
 	}
-	switch {
-	case errors.Is(err, io.EOF):
-		return false, io.EOF
-	case err != nil:
-		m.line++
-		return false, m.atLine(err)
+	return block, err
+}
+
+// mapLongBlock unlocks the feed. The mapper's scratch buffers have then grown to a long line's size, so a new
+// one takes over, below the head. A serial mapper cannot be replaced, and keeps the lease to the end.
+func (m *Map) mapLongBlock(block []byte) error {
+	err := m.mapBlock(block)
+	if !m.Job.SerialMap {
+		m.feed.passLongLine()
 	}
-	// A serial mapper cannot be replaced, so it keeps its copies of a long line to the end.
-	if err = mapBlock(block); long && !m.Job.SerialMap {
-		f.passLongLine()
+	if m.feed.mu.Unlock(); err != nil || m.Job.SerialMap {
+		return err
 	}
-	return long, err
+	if err := m.runHook(m.mapper.Cleanup); err != nil {
+		return err
+	}
+	m.dealtBefore, m.part, m.Out.Batch = math.MaxInt64, input.Part{}, tuple.Batch{}
+	for _, table := range m.earlier {
+		table.Batch = tuple.Batch{}
+	}
+	return m.startMapper()
 }
 
 // RunFeed maps all the lines of a feed, or the rows of its split. It calls between after each block.
 //
 // If it fails, the tasks that share the feed end with the blocks that they have.
 // So the first bad record is that of the failed task with the lowest Line.
-func (m *Map) RunFeed(ctx context.Context, f *Feed, between func() error) (err error) {
+func (m *Map) RunFeed(ctx context.Context, f *Feed, between func() error) error {
 	defer f.stop()
 	m.feed, m.dealtBefore = f, 0
 	if columnar, err := f.IsColumnar(m.Job.Inputs[m.Input], m.Origin); err != nil {
@@ -147,39 +156,23 @@ func (m *Map) RunFeed(ctx context.Context, f *Feed, between func() error) (err e
 	} else if columnar {
 		return m.runColumnar(ctx, &f.columnar, between)
 	}
-	for line, ended := int64(0), false; !ended && err == nil; line = m.line {
-		err = m.run(ctx, func(mapBlock func([]byte) error) (err error) {
-			m.line = line
-			ended, err = m.mapUntilLongLine(ctx, f, mapBlock, between)
-			return err
-		})
-		m.mapper, m.part = Mapper{}, input.Part{}
-		if !ended && err == nil {
-			// The mapper's scratch buffers have grown to a long line's size, so a new one takes over, below the head.
-			m.dealtBefore, m.Out.Batch = math.MaxInt64, tuple.Batch{}
-			for _, table := range m.earlier {
-				table.Batch = tuple.Batch{}
+	return m.run(ctx, func() error {
+		for block, err := range input.Blocks(m.take) {
+			switch {
+			case err != nil:
+				m.line++
+				return m.atLine(err)
+			case input.IsLong(block):
+				err = m.mapLongBlock(block)
+			default:
+				err = m.mapBlock(block)
 			}
-			err = between()
+			if err = cmp.Or(err, between(), context.Cause(ctx)); err != nil {
+				return err
+			}
 		}
-	}
-	return err
-}
-
-func (m *Map) mapUntilLongLine(ctx context.Context, f *Feed, mapBlock func([]byte) error, between func() error) (ended bool, err error) {
-	for ctx.Err() == nil {
-		long, err := m.mapNext(f, mapBlock)
-		if err == io.EOF { //nolint:errorlint // a mapper's own EOF comes wrapped, and is a failure
-			return true, nil
-		}
-		if err != nil || long && !m.Job.SerialMap {
-			return false, err
-		}
-		if err := between(); err != nil {
-			return false, err
-		}
-	}
-	return false, context.Cause(ctx)
+		return context.Cause(ctx)
+	})
 }
 
 // RunRange maps the records in one range of a source. It calls between after each block.
@@ -192,12 +185,7 @@ func (m *Map) RunRange(ctx context.Context, source Source, keyRange string, betw
 		}
 		m.Tally.Share += share
 	}
-	return m.run(ctx, func(mapBlock func([]byte) error) error {
-		return source.Scan(ctx, keyRange, func(block []byte) error {
-			if err := mapBlock(block); err != nil {
-				return err
-			}
-			return between()
-		})
+	return m.run(ctx, func() error {
+		return source.Scan(ctx, keyRange, func(block []byte) error { return cmp.Or(m.mapBlock(block), between()) })
 	})
 }

@@ -2,9 +2,7 @@ package task
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"sync"
 
 	"github.com/switchyard/switchyard/lib/internal/storage/input"
@@ -32,10 +30,11 @@ func (f *Feed) Head() (head []byte, full bool) {
 
 func (f *Feed) readHead() {
 	f.buffer, _ = headBuffers.Get().(*[]byte)
-	for f.ahead = (*f.buffer)[:0]; len(f.ahead) < headSize && f.err == nil; {
-		var block []byte
-		block, f.err = f.reader.Next()
-		f.ahead = append(f.ahead, block...)
+	f.ahead = (*f.buffer)[:0]
+	for block, err := range input.Blocks(f.reader.Next) {
+		if f.ahead, f.err = append(f.ahead, block...), err; len(f.ahead) >= headSize {
+			break
+		}
 	}
 	f.head, *f.buffer = f.ahead, f.ahead
 	if len(f.ahead) >= headSize {
@@ -85,7 +84,7 @@ func (f *Feed) readHeadOf(split input.Split) (Head, error) {
 	if feed.pinned.Load() {
 		f.pinned.Store(true)
 	}
-	if len(lines) == 0 && !errors.Is(feed.err, io.EOF) {
+	if len(lines) == 0 && feed.err != nil {
 		return Head{}, feed.err
 	}
 	if split.Start == 0 {

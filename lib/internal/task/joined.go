@@ -1,7 +1,6 @@
 package task
 
 import (
-	"errors"
 	"io"
 
 	"github.com/switchyard/switchyard/lib/internal/storage/input"
@@ -19,11 +18,10 @@ func (m *Map) JoinQuotedLines() error {
 	}
 	split, err := f.reader.Split, error(nil)
 	if split == nil { // Hadoop fails a mapper that leaves its input unread
-		for err = f.err; err == nil; {
-			_, err = f.reader.Next()
-		}
-		if !errors.Is(err, io.EOF) {
-			return err
+		for _, err := range input.Blocks(f.next) {
+			if err != nil {
+				return err
+			}
 		}
 		split, err = m.split()
 	}
@@ -31,16 +29,9 @@ func (m *Map) JoinQuotedLines() error {
 	if split == nil || split.Start > 0 {
 		return err
 	}
-	if f.joined, f.err = split.File.OpenJoined(); f.err == nil {
-		f.joined.Lease = &f.lease
+	joined, err := split.File.OpenJoined()
+	if f.err = err; err == nil {
+		f.source, joined.Lease = joined, &f.lease
 	}
-	return f.err
-}
-
-// source returns the reader whose lines are mapped.
-func (f *Feed) source() *input.Reader {
-	if f.joined != nil {
-		return f.joined
-	}
-	return f.reader
+	return err
 }

@@ -69,27 +69,36 @@ type Origin struct {
 // Context ends when the task is to stop. A Mapper that can take long over one block must watch it.
 func (m *Map) Context() context.Context { return m.ctx }
 
-// run maps the blocks of whole lines that feed passes to its argument.
-func (m *Map) run(ctx context.Context, feed func(mapBlock func([]byte) error) error) error {
-	if m.ctx = ctx; m.newMapper == nil {
-		m.newMapper = m.Job.NewMapper
+// run calls mapAll between the start and the end of a mapper.
+func (m *Map) run(ctx context.Context, mapAll func() error) error {
+	defer func() { m.mapper, m.part = Mapper{}, input.Part{} }()
+	m.ctx, m.line = ctx, 0
+	if err := m.startMapper(); err != nil {
+		return err
 	}
+	if err := mapAll(); err != nil {
+		return err
+	}
+	defer m.noteRecords()
+	return cmp.Or(m.runHook(m.mapper.Cleanup), m.Out.Err())
+}
+
+func (m *Map) startMapper() error {
 	newMapper := m.newMapper
 	if m.Job.Inputs[m.Input].rulesOut(m.Origin.URI, false) {
 		newMapper = passOver
+	} else if newMapper == nil {
+		newMapper = m.Job.NewMapper
 	}
-	m.mapper, m.line = newMapper(m), 0
-	if err := Guard(m.mapper.Setup); err != nil {
+	m.mapper = newMapper(m)
+	return m.runHook(m.mapper.Setup)
+}
+
+func (m *Map) runHook(hook func() error) error {
+	if err := Guard(hook); err != nil {
 		return fmt.Errorf("%s: %w", m.Origin.Name, err)
 	}
-	if err := feed(m.mapBlock); err != nil {
-		return err
-	}
-	if err := Guard(m.mapper.Cleanup); err != nil {
-		return fmt.Errorf("%s: %w", m.Origin.Name, err)
-	}
-	m.noteRecords()
-	return m.Out.Err()
+	return nil
 }
 
 // noteRecords keeps what tells whether the job, and each of its outputs, had any input.

@@ -81,14 +81,13 @@ type footHolder struct {
 	ready, rest []byte // the two ends of a block that is still the reader's
 	searched    int    // the size of held when it last had no more than a foot
 	overflowed  bool
-	err         error
 }
 
 const maxFoot = 2 * input.DefaultMaxLine
 
 var errLongFoot = fmt.Errorf("the footer and the blank lines round it have more than %d MiB", maxFoot>>20)
 
-// next returns a block that is valid until the next call, and whether it is the last.
+// next returns a block that is valid until the next call, and whether it is the last. The errors of read must stick.
 func (h *footHolder) next(read func() ([]byte, error)) (block []byte, last bool, err error) {
 	if h.lines == 0 {
 		block, err = read()
@@ -98,8 +97,12 @@ func (h *footHolder) next(read func() ([]byte, error)) (block []byte, last bool,
 		block, h.held, h.ready = h.ready, append(h.held, h.rest...), nil
 		return block, false, nil
 	}
-	for h.err == nil {
-		block, h.err = read()
+	for block, err := range input.Blocks(read) {
+		if err != nil && len(h.held) > 0 {
+			return h.release(len(h.held)), false, nil // the error comes again
+		} else if err != nil {
+			return nil, false, err
+		}
 		if cut := input.FootStart(block, h.lines); cut > 0 {
 			h.ready, h.rest, h.overflowed = block[:cut], block[cut:], false
 			if len(h.held) == 0 {
@@ -119,15 +122,14 @@ func (h *footHolder) next(read func() ([]byte, error)) (block []byte, last bool,
 			}
 		}
 	}
-	atEnd := errors.Is(h.err, io.EOF)
 	switch {
-	case atEnd && h.overflowed && h.lines > 1 && input.FootStart(h.held, h.lines) == 0:
+	case h.overflowed && h.lines > 1 && input.FootStart(h.held, h.lines) == 0:
 		return nil, false, errLongFoot
 	case len(h.held) == 0:
-		return nil, false, h.err
+		return nil, false, io.EOF
 	}
 	h.overflowed = false
-	return h.release(len(h.held)), atEnd, nil
+	return h.release(len(h.held)), true, nil
 }
 
 // release returns the first n bytes that are held.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"sync"
 
@@ -112,17 +113,24 @@ func (r *Reader) Next() ([]byte, error) {
 	}
 }
 
+// Blocks is the loop over whatever gives blocks as Next does. An error other than io.EOF comes last, with no block.
+func Blocks(next func() ([]byte, error)) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		for {
+			if block, err := next(); errors.Is(err, io.EOF) || !yield(block, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
 // Each calls visit with every block, and then closes the Reader.
 func (r *Reader) Each(visit func(block []byte) error) error {
 	defer r.Close()
-	for {
-		block, err := r.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil && r.Name != "":
+	for block, err := range Blocks(r.Next) {
+		if err != nil && r.Name != "" {
 			return fmt.Errorf("%s, line %d: %w", r.Name, r.Line(), err)
-		case err != nil:
+		} else if err != nil {
 			return err
 		}
 		lines := r.lines
@@ -134,6 +142,7 @@ func (r *Reader) Each(visit func(block []byte) error) error {
 		}
 		r.lines = lines
 	}
+	return nil
 }
 
 // Line returns the number of the first line in Each's current block, if the Reader has a Name.
