@@ -20,6 +20,9 @@ func (t *Target) bindMode() error {
 	if t.Output.OverwriteWhere != nil && t.Mode() != sink.Overwrite {
 		return errors.New("overwrite_where needs mode overwrite")
 	}
+	if len(t.Output.OverwriteBy) > 0 && t.Mode() == sink.Swap {
+		return errors.New("mode swap replaces every row, whatever overwrite_by names: use mode overwrite to keep the others")
+	}
 	switch t.Mode() {
 	case sink.Insert, sink.Swap:
 		return nil
