@@ -15,6 +15,7 @@ func TestGroupReplication(t *testing.T) {
 		"a table with no primary key": noPrimaryKey,
 		"too large a transaction":     func(_ *testing.T, s site) { s.tooLarge("group_replication_transaction_size_limit", 300_000) },
 		"swap":                        swap,
+		"a late rename":               lateRename,
 		"a failover":                  failover,
 		"a secondary":                 secondary,
 	})

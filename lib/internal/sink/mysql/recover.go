@@ -23,7 +23,9 @@ func (p *publisher) checkInterrupted(ctx context.Context, tables []string) error
 	all, err := ledger.Swaps(ctx, p.conn)
 	for _, swap := range all {
 		sameRun := swap.Load.Job == p.load.Job && swap.Load.RunID == p.load.RunID
-		sameTable := slices.ContainsFunc(swap.Tables, func(t ledger.SwappedTable) bool { return slices.Contains(tables, p.conn.TableKey(t.Name)) })
+		sameTable := slices.ContainsFunc(swap.Tables, func(t ledger.SwappedTable) bool {
+			return slices.ContainsFunc(tables, func(name string) bool { return p.conn.SameTable(name, t.Name) })
+		})
 		// Once it is recorded, only another swap has to wait for the table's checks to get their names back.
 		if sameRun && !swap.Recorded || sameTable && (!swap.Recorded || p.swapper != nil) {
 			return interruptedSwap{swap}
