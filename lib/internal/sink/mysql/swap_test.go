@@ -37,10 +37,21 @@ func (s site) isTidy() {
 // dying runs an attempt that loses all its connections for good at a statement, as a killed process does.
 func (s site) dying(at string, after bool, load mysql.Load, rows ...[]byte) {
 	s.t.Helper()
+	s.dyingAt(func(p faultproxy.Point) bool { return p.After == after && strings.HasPrefix(p.Command, at) }, load, rows...)
+	require.Eventually(s.t, func() bool {
+		return !slices.ContainsFunc(s.workingTables(), func(name string) bool {
+			return s.query("SELECT IS_USED_LOCK('" + name[:strings.LastIndex(name, "_")] + "_lock')")[0] != "NULL"
+		})
+	}, 10*time.Second, 10*time.Millisecond)
+}
+
+// dyingAt does not wait for the server to notice.
+func (s site) dyingAt(fatal func(faultproxy.Point) bool, load mysql.Load, rows ...[]byte) {
+	s.t.Helper()
 	ctx, kill := context.WithCancel(s.t.Context())
 	defer kill()
 	proxied := s.through(func(p faultproxy.Point) bool {
-		if p.After == after && strings.HasPrefix(p.Command, at) {
+		if fatal(p) {
 			kill()
 		}
 		return ctx.Err() != nil
@@ -51,12 +62,14 @@ func (s site) dying(at string, after bool, load mysql.Load, rows ...[]byte) {
 		require.NoError(s.t, write(w, load.Outputs[i], rows[i]))
 	}
 	_, err = w.Commit(ctx, someInput)
-	require.Error(s.t, err)
-	require.Eventually(s.t, func() bool {
-		return !slices.ContainsFunc(s.workingTables(), func(name string) bool {
-			return s.query("SELECT IS_USED_LOCK('" + name[:strings.LastIndex(name, "_")] + "_lock')")[0] != "NULL"
-		})
-	}, 10*time.Second, 10*time.Millisecond)
+	require.ErrorIs(s.t, err, context.Canceled)
+}
+
+func (s site) listRuns() string {
+	s.t.Helper()
+	var list strings.Builder
+	require.NoError(s.t, mysql.Runs(s.t.Context(), s.options, &list))
+	return list.String()
 }
 
 // pausing starts an attempt, and returns once it stands before a statement. The function that it returns lets it end.
@@ -107,6 +120,15 @@ func TestASwapKeepsTheDefinition(t *testing.T) {
 			assert.Equal(t, want, s.query("SHOW CREATE TABLE t"))
 			s.isTidy()
 		}
+	})
+}
+
+func TestASwapKeepsTheDefinitionWhereNamesAreShownWithoutQuotes(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		s.exec("CREATE TABLE t (k VARCHAR(9) PRIMARY KEY, n INT, KEY (n), CONSTRAINT positive CHECK (n > 0))")
+		want := s.query("SHOW CREATE TABLE t")
+		s.defaulting("sql_quote_show_create = 0").ends(mysql.Published, swapJob(), lines("a|1"))
+		assert.Equal(t, want, s.query("SHOW CREATE TABLE t"))
 	})
 }
 
@@ -294,17 +316,12 @@ func TestTheRenameIsTheRunsMark(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		s.exec("CREATE TABLE t (k VARCHAR(9) PRIMARY KEY, n INT, CONSTRAINT positive CHECK (n > 0))")
 		definition, load := s.query("SHOW CREATE TABLE t"), swapJob()
-		listed := func() string {
-			var list strings.Builder
-			require.NoError(t, mysql.Runs(t.Context(), s.options, &list))
-			return list.String()
-		}
 		s.dying(theRename, false, load, lines("a|1"))
 		s.holds("t")
-		assert.NotContains(t, listed(), load.RunID)
+		assert.NotContains(t, s.listRuns(), load.RunID)
 		s.dying(theRename, true, load, lines("b|2"))
 		s.holds("t", "b|2")
-		assert.Regexp(t, load.RunID+" +published +t=1", listed())
+		assert.Regexp(t, load.RunID+" +published +t=1", s.listRuns())
 
 		require.NoError(t, s.load(sums("t", sink.Upsert), "c|3"))
 		s.ends(mysql.Repeated, load, lines("b|2"))

@@ -28,7 +28,7 @@ const (
 // never waits for input, so the short timeouts only free the locks of a frozen process.
 const sessionSetup = `SET NAMES utf8mb4, SESSION autocommit = 1, sql_safe_updates = 0, sql_notes = 1,
  sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', unique_checks = 1, foreign_key_checks = 1,
- sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_auto_is_null = 0, timestamp = DEFAULT,
+ sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_auto_is_null = 0, timestamp = DEFAULT, sql_quote_show_create = 1,
  wait_timeout = 30, net_read_timeout = 30, innodb_lock_wait_timeout = 50, lock_wait_timeout = 50
  /*M! , max_error_count = 64, check_constraint_checks = 1, system_versioning_asof = DEFAULT */`
 
