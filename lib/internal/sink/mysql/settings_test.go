@@ -42,6 +42,7 @@ func TestOnAPrivateServer(t *testing.T) {
 				run("a binary log of statements", statementLog)
 			}
 			run("a crash", func(t *testing.T, s site) { crashes(t, s, services) })
+			run("crashes around a swap", func(t *testing.T, s site) { swapCrashes(t, s, services) })
 		})
 	}
 }
