@@ -28,6 +28,14 @@ type swappedTable struct {
 	count  ledger.Count
 }
 
+// countReplaced counts the rows that go with the table. A server may use one core for that, so it runs beside other work.
+func (t *swappedTable) countReplaced(ctx context.Context) func(*server.Conn) error {
+	return func(conn *server.Conn) (err error) {
+		t.count.Deleted, err = twin.Count(ctx, conn, t.target.Table.Name)
+		return err
+	}
+}
+
 // fill gives each table a twin, and stores in it the rows that it lacks: those of the partitions, or with none the spool's.
 func (s *swapper) fill(ctx context.Context, conn *server.Conn, deliveries []*delivery, partitions []ledger.Partition) ([]*swappedTable, error) {
 	var owner twin.Load
@@ -59,6 +67,9 @@ func (s *swapper) fill(ctx context.Context, conn *server.Conn, deliveries []*del
 		pieces, err := t.Missing(ctx, conn, t.pieces)
 		if err != nil {
 			return nil, err
+		}
+		if t.CompletesAtOnce() {
+			tasks = append(tasks, t.countReplaced(ctx))
 		}
 		report := s.progress(t)
 		for _, piece := range spread(pieces, connections) {
@@ -126,7 +137,7 @@ func (s *swapper) progress(t *swappedTable) func(rows int64) {
 	}
 }
 
-// complete builds the twins' indexes, and meanwhile counts the rows that they replace.
+// complete builds the twins' indexes, and meanwhile counts the rows that they replace, unless fill has.
 func (s *swapper) complete(ctx context.Context, conn *server.Conn, tables []*swappedTable) error {
 	s.client.Report("building indexes")
 	var tasks []func(*server.Conn) error
@@ -136,10 +147,10 @@ func (s *swapper) complete(ctx context.Context, conn *server.Conn, tables []*swa
 				return t.target.ExplainIndex(t.Explain(err))
 			}
 			return t.CheckCount(ctx, conn, t.count.Rows)
-		}, func(conn *server.Conn) (err error) {
-			t.count.Deleted, err = twin.Count(ctx, conn, t.target.Table.Name)
-			return err
 		})
+		if !t.CompletesAtOnce() {
+			tasks = append(tasks, t.countReplaced(ctx))
+		}
 	}
 	return s.client.Parallel(ctx, conn, publisherConnections, tasks)
 }

@@ -85,6 +85,9 @@ func (t *Twin) current(ctx context.Context, conn *server.Conn) (*definition, err
 	return d, err
 }
 
+// CompletesAtOnce reports whether the twin, once it is filled, has no index to build and no count to check.
+func (t *Twin) CompletesAtOnce() bool { return t.load == "" && len(t.original.deferred(t.table)) == 0 }
+
 // Complete builds the indexes that the twin lacks, and its statistics. It may be repeated.
 func (t *Twin) Complete(ctx context.Context, conn *server.Conn) error {
 	d, err := readDefinition(ctx, conn, t.Name)
