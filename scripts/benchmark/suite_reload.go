@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -101,9 +102,27 @@ func (t *reloaded) allChange() {
 }
 
 func (t *reloaded) swap() {
-	c := t.row("all changed, swap", t.side(1, t.job("swap")), speedup(2))
-	c.peerName, c.peer = "DELETE and LOAD DATA", t.side(1, t.deleteAndLoad)
+	c := t.row("all changed, swap", t.side(1, t.afterPurge(t.job("swap"))), speedup(2))
+	c.peerName, c.peer = "DELETE and LOAD DATA", t.side(1, t.afterPurge(t.deleteAndLoad))
 	t.compare(c)
+}
+
+// afterPurge starts a load once InnoDB has been idle for a second. It purges the undo
+// records of a DELETE for seconds after the commit, which the next load would pay for.
+func (t *reloaded) afterPurge(way load) load {
+	const pause, idlePauses = 100 * time.Millisecond, 10
+	return func(dir, rows string, flags []string) (usage, error) {
+		for idle := 0; idle < idlePauses; time.Sleep(pause) {
+			var status string
+			if err := t.QueryRowContext(t.ctx, "SHOW ENGINE INNODB STATUS").Scan(new(string), new(string), &status); err != nil {
+				return usage{}, err
+			}
+			if idle++; !strings.Contains(status, "state: running but idle") {
+				idle = 0
+			}
+		}
+		return way(dir, rows, flags)
+	}
 }
 
 func (t *reloaded) smallLoad() {
