@@ -43,3 +43,38 @@ func TestASubmittedJobReadsATableAndFillsAStar(t *testing.T) {
 		"regions": {"1\tnorth\n", "2\tsouth\n"}, "totals": {"1\t5\n", "2\t2\n"}, "shops": {"a\tmoved\n", "b\tmoved\n", "c\tmoved\n"},
 	}, tableRows(t, db, "regions", "totals", "shops"))
 }
+
+// The table of orders has no key that would stop a repeat, and that of totals is yet to be created.
+const swapJob = `[[input]]
+header = true
+columns = ["cents:int", "customer"]
+[[output]]
+name = "orders"
+select = ["customer", "cents"]
+mode = "swap"
+[[output]]
+name = "totals"
+group_by = ["customer"]
+values = ["sum(cents)"]
+mode = "swap"
+`
+
+func TestThreeReducersSwapTwoTables(t *testing.T) {
+	r, db := emptyRig(t), testenv.NewDatabase(t, "mysql")
+	_, err := db.DB.Exec("CREATE TABLE orders (customer VARCHAR(9), cents INT, KEY (cents)) SELECT 'old' AS customer, 1 AS cents")
+	require.NoError(t, err)
+	writeFile(t, r.local, "orders.csv", hadooptest.OrdersCSV())
+	r.Put(r.local, r.in, blockSize)
+	jobFile := writeFile(t, t.TempDir(), "swap.toml", swapJob)
+
+	job := r.Submit([]string{jobFile, db.OptionFile}, r.arguments(nil, 3, "mapper -job swap.toml", "reducer -job swap.toml -mysql db.cnf")...)
+	job.Succeeds()
+	assertFirstTry(t, job)
+	assert.Equal(t, r.want(jobFile), tableRows(t, db, "orders", "totals"))
+	var indexes, leftovers int
+	require.NoError(t, db.DB.QueryRow(`SELECT
+ (SELECT COUNT(*) FROM information_schema.STATISTICS WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'orders'),
+ (SELECT COUNT(*) FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME REGEXP '^switchyard_(attempt|load)_')`).Scan(&indexes, &leftovers))
+	assert.Equal(t, 1, indexes)
+	assert.Zero(t, leftovers)
+}
