@@ -21,7 +21,7 @@ func (in *input) readHBase() {
 	t.Refuse("does not go with hbase", "files", "delimiter", "quote", "header", "pattern", "unmatched")
 	in.hbase, in.Source, in.Files = h, &h.Table, ""
 	in.logical.Format = h
-	// A cell is exactly what was stored: it has no padding, and needs no spelling for NULL.
+	// A cell is exactly what was stored: it has no padding, and needs no word for NULL.
 	in.format.KeepSpaces = !t.Bool("trim", false)
 	if !t.Has("null") {
 		in.format.Nulls = nil

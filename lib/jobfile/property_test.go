@@ -60,7 +60,7 @@ func FuzzCondition(f *testing.F) {
 		for id := range 40 {
 			r, fields := g.record(), []string{strconv.Itoa(id)}
 			for _, name := range columnNames {
-				fields = append(fields, spellRow([]cell{r[name]}))
+				fields = append(fields, formatRow([]cell{r[name]}))
 			}
 			lines = append(lines, strings.Join(fields, "\t"))
 			if name, picked := map[truth]string{yes: "yes", no: "no"}[where.eval(r)]; picked {

@@ -12,11 +12,11 @@ import (
 
 // This file is a naive model of job files. It shares no code with the engine.
 
-// A cell is a value as an output spells it. The zero cell is NULL.
+// A cell is a value as an output writes it. The zero cell is NULL.
 type cell struct {
 	set    bool
 	text   string
-	number *big.Rat // nil for text and times, which compare as they are spelt
+	number *big.Rat // nil for text and times, which compare as they are written
 	places int
 }
 
@@ -39,7 +39,7 @@ func compareCells(a, b cell) int {
 	return strings.Compare(a.text, b.text)
 }
 
-func spellRow(cells []cell) string {
+func formatRow(cells []cell) string {
 	fields := make([]string, len(cells))
 	for i, c := range cells {
 		if fields[i] = strings.NewReplacer(`\`, `\\`, "\t", `\t`).Replace(c.text); !c.set {
@@ -183,7 +183,7 @@ func (m *model) addRows(all map[string][]string, sources []source) {
 	}
 	if m.selected != nil {
 		for _, r := range records {
-			all[m.fileFor(r)] = append(all[m.fileFor(r)], spellRow(cellsOf(r, m.selected)))
+			all[m.fileFor(r)] = append(all[m.fileFor(r)], formatRow(cellsOf(r, m.selected)))
 		}
 		return
 	}
@@ -213,7 +213,7 @@ func (m *model) addGroups(all map[string][]string, records []row) {
 			group[call] = aggregateOf(call, records[:n])
 		}
 		if file := m.fileFor(group); m.having.holds(group) {
-			all[file] = append(all[file], spellRow(cellsOf(group, slices.Concat(m.groupBy, m.values))))
+			all[file] = append(all[file], formatRow(cellsOf(group, slices.Concat(m.groupBy, m.values))))
 		}
 		records = records[n:]
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // A Sum adds numbers without rounding or overflow, so their order does not matter, and adding a
-// number's negative takes it out again. It has room for the squares of doubles. The zero value is 0.
+// number's negative takes it out again. It can hold the squares of doubles. The zero value is 0.
 type Sum struct {
 	// Limb i counts units of 2^(limbBits*i + lowestPower). Its spare bits collect carries.
 	limbs    [sumLimbs]int64

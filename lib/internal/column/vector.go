@@ -3,6 +3,8 @@ package column
 import (
 	"bytes"
 	"slices"
+
+	"github.com/switchyard/switchyard/lib/internal/base/swar"
 )
 
 // A Vector is one column of a Batch. What it holds in a row that is NULL, or that is not
@@ -130,11 +132,10 @@ func (v *Vector) Append(value Value) {
 
 // Keep returns a copy of text that lasts until Reset.
 func (v *Vector) Keep(text []byte) []byte {
-	// The slack lets loops that read whole words take a short text.
-	const slack = 16
-	if cap(v.arena)-len(v.arena) < len(text)+slack {
+	// The spare bytes let loops that read whole words take a short text.
+	if cap(v.arena)-len(v.arena) < len(text)+swar.ShortSize {
 		// The texts so far keep the old arena alive.
-		v.arena = make([]byte, 0, max(2*cap(v.arena), len(text)+slack, 1<<10))
+		v.arena = make([]byte, 0, max(2*cap(v.arena), len(text)+swar.ShortSize, 1<<10))
 	}
 	start := len(v.arena)
 	v.arena = append(v.arena, text...)

@@ -1,6 +1,7 @@
 package orc
 
 import (
+	"github.com/switchyard/switchyard/lib/internal/base/swar"
 	"github.com/switchyard/switchyard/lib/internal/format/columnar"
 )
 
@@ -32,9 +33,6 @@ func (s *source) message(at section) message {
 	}
 	return message{in.data, s}
 }
-
-// slack is the capacity that follows a stream's data, so that decoders may load whole words.
-const slack = 16
 
 // A stream gives the bytes of a section, decompressed, through a window that moves along it.
 // Decoders cut what they have used from the front of data.
@@ -71,10 +69,10 @@ func (in *stream) extend(n int) bool {
 	return true
 }
 
-// prepareFor makes room for a long value in one step. If memory forbids that, it reads on to tell
+// prepareFor grows the buffer for a long value in one step. If memory forbids that, it reads on to tell
 // a value that is too long from a length that is damaged.
 func (in *stream) prepareFor(n int) bool {
-	if size := n + max(in.readSize, in.blockSize); int64(size+slack-len(in.buffer)) <= in.Free {
+	if size := n + max(in.readSize, in.blockSize); int64(size+swar.Overhang-len(in.buffer)) <= in.Free {
 		return in.resize(size)
 	}
 	for n -= len(in.data); n > 0; n -= len(in.data) {
@@ -137,12 +135,12 @@ func (in *stream) fillFromChunk() bool {
 // lengthen adds n bytes to data, and returns them to be set.
 func (in *stream) lengthen(n int) []byte {
 	had := len(in.data)
-	if size := had + n; size+slack > len(in.buffer) {
+	if size := had + n; size+swar.Overhang > len(in.buffer) {
 		// The extra is for what is left of one piece when the next comes.
 		if !in.resize(size + max(had/2, min(n/8, maxRunBytes))) {
 			return nil
 		}
-	} else if size+slack > cap(in.data) {
+	} else if size+swar.Overhang > cap(in.data) {
 		in.data = in.buffer[:copy(in.buffer, in.data)]
 	}
 	in.data = in.data[:had+n]
@@ -150,10 +148,10 @@ func (in *stream) lengthen(n int) []byte {
 }
 
 func (in *stream) resize(size int) bool {
-	if !in.Reserve(size + slack - len(in.buffer)) {
+	if !in.Reserve(size + swar.Overhang - len(in.buffer)) {
 		return false
 	}
-	in.buffer = make([]byte, size+slack)
+	in.buffer = make([]byte, size+swar.Overhang)
 	in.data = in.buffer[:copy(in.buffer, in.data)]
 	return true
 }

@@ -11,7 +11,7 @@ import (
 
 // These complete a sentence that starts with the value.
 var (
-	errNotTime   = errors.New("is not a time in a usual spelling; set time_format")
+	errNotTime   = errors.New("is not a time in a usual format; set time_format")
 	errDateOrder = errors.New(`does not say which part is the day; set time_format, such as "%d/%m/%Y" or "%m/%d/%Y"`)
 	errSerial    = errors.New("may be a spreadsheet's number for a day; export it as a date, or set time_format")
 	errNoMatch   = errors.New("does not match time_format")

@@ -38,7 +38,7 @@ func (l *layout) checkFirstRow(rows [][]Field, topLines [][]byte) error {
 	case slices.ContainsFunc(below, func(fields []Field) bool { return namesFound(l.columns, fields) == names }):
 		return fmt.Errorf("the first row, %s, looks like a title above the header; set header = true", excerpt(l.firstLine))
 	}
-	return fmt.Errorf("the first row, %s, may be a header: %s. A header must spell every declared column, "+
+	return fmt.Errorf("the first row, %s, may be a header: %s. A header must name every declared column, "+
 		"so name the columns as it does; only a record calls for header = false", excerpt(l.firstLine), sign)
 }
 

@@ -242,7 +242,7 @@ func choose(f *Format, readings []*reading, lines [][]byte) (*reading, error) {
 	if best.fit == 0 {
 		return best, nil // whose bad records will say what is wrong
 	}
-	// A few odd lines must not decide it.
+	// A few unusual lines must not decide it.
 	readings = slices.DeleteFunc(readings, func(r *reading) bool { return r.fit*10 < best.fit*9 })
 	if len(readings) > 1 && readings[0].delimiter == "\t" && tabsOnlyPad(lines, readings[1].delimiter[0]) {
 		readings = readings[1:]

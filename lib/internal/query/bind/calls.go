@@ -38,7 +38,7 @@ func (b *Binder) Call(n *syntax.Node, values []*expr.Expr) (plan.Call, error) {
 	return b.Job.NewCall(n.Text, m, args...)
 }
 
-// callKey is equal for calls that give the same, however their operands are spelt.
+// callKey is equal for calls that give the same, however their operands are written.
 func callKey(n *syntax.Node, values []*expr.Expr) string {
 	key := fmt.Sprint(n.Text, n.Distinct, len(n.Args))
 	for _, order := range n.OrderBy {

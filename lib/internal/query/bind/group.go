@@ -114,7 +114,7 @@ func (g *groups) expose(c *expr.Expr) *expr.Expr {
 
 var errNoKey = errors.New("it is not a key")
 
-// keyOf returns which key an expression is, however it is spelt.
+// keyOf returns which key an expression is, however it is written.
 func (g *groups) keyOf(n *syntax.Node) (i int, ok bool) {
 	if i, ok = g.byNode[n]; ok || n.Op != syntax.Name && n.Op != syntax.Call {
 		return i, ok

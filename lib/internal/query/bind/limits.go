@@ -14,7 +14,7 @@ const (
 	maxWork   = 4000 * tableWork
 )
 
-// maxSize leaves room for the conditions that are built around an expression.
+// maxSize allows for the conditions that are built around an expression.
 const maxSize = 1 << 18
 
 var errTooLarge = errors.New("the expression is too large")

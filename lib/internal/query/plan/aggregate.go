@@ -106,9 +106,9 @@ func (c Call) Columns() []*expr.Expr {
 }
 
 // results returns one for each of the call's columns.
-func (c Call) results(streams []stream) []Result {
+func (c Call) results(pipelines []pipeline) []Result {
 	result, _ := aggregates[c.Func].plan(c) // NewCall has checked it
-	result.totals = transform(result.totals, func(t Total) Total { return t.traced(streams) })
+	result.totals = transform(result.totals, func(t Total) Total { return t.traced(pipelines) })
 	if c.unrounded == nil {
 		return []Result{result}
 	}

@@ -53,7 +53,7 @@ func Build(job *Job, sizes []Size) *Physical {
 	for _, in := range job.Inputs {
 		b.Readers = append(b.Readers, &Reader{Input: in})
 	}
-	written := transform(job.Writes, func(w *Write) []stream { return b.lower(w.From) })
+	written := transform(job.Writes, func(w *Write) []pipeline { return b.lower(w.From) })
 	b.gatherRollUps()
 	b.assignStages()
 	for i, w := range job.Writes {
@@ -72,33 +72,33 @@ func Build(job *Job, sizes []Size) *Physical {
 	return b.Physical
 }
 
-func (b *builder) lower(node Node) []stream {
+func (b *builder) lower(node Node) []pipeline {
 	switch n := node.(type) {
 	case *Scan:
-		return []stream{{port: &b.Readers[slices.Index(b.Inputs, n.Input)].Port}}
+		return []pipeline{{port: &b.Readers[slices.Index(b.Inputs, n.Input)].Port}}
 	case *OneRow:
-		return []stream{{port: &b.OneRow}}
+		return []pipeline{{port: &b.OneRow}}
 	case *Filter:
-		return transform(b.lower(n.From), func(s stream) stream { return s.where(n.Condition) })
+		return transform(b.lower(n.From), func(s pipeline) pipeline { return s.where(n.Condition) })
 	case *Project:
 		values := transform(n.Defs, func(d Def) *expr.Expr { return d.Value })
-		return transform(b.lower(n.From), func(s stream) stream { return s.project(n.Columns(), values) })
+		return transform(b.lower(n.From), func(s pipeline) pipeline { return s.project(n.Columns(), values) })
 	case *Union:
-		var all []stream
+		var all []pipeline
 		for _, branch := range n.Branches {
-			all = append(all, transform(b.lower(branch), func(s stream) stream { return s.project(n.Results, branch.Columns()) })...)
+			all = append(all, transform(b.lower(branch), func(s pipeline) pipeline { return s.project(n.Results, branch.Columns()) })...)
 		}
 		return all
 	case *Aggregate:
-		return []stream{b.lowerAggregate(n)}
+		return []pipeline{b.lowerAggregate(n)}
 	case *Match:
-		return []stream{b.lowerMatch(n)}
+		return []pipeline{b.lowerMatch(n)}
 	case *Join:
 		return b.lowerJoin(n)
 	case *Window:
-		return []stream{b.lowerWindow(n)}
+		return []pipeline{b.lowerWindow(n)}
 	case *Sort:
-		return []stream{b.lowerSort(n)}
+		return []pipeline{b.lowerSort(n)}
 	case *Unnest:
 		return b.lowerUnnest(n)
 	}
@@ -107,9 +107,9 @@ func (b *builder) lower(node Node) []stream {
 
 func (b *builder) later(work func()) { b.deferred = append(b.deferred, work) }
 
-// end gives a stream its last step and hangs it on its port, sharing the first
+// end gives a pipeline its last step and hangs it on its port, sharing the first
 // steps of any pipeline that starts alike.
-func (b *builder) end(s stream, last Op) {
+func (b *builder) end(s pipeline, last Op) {
 	level := &s.port.Steps
 	for _, op := range s.then(last).steps {
 		b.markUsed(op.exprs())
@@ -129,10 +129,10 @@ func (b *builder) markUsed(exprs []*expr.Expr) {
 	}
 }
 
-// write ends the streams of an output. Those that run before the last stage's reducers are relayed to them.
-func (b *builder) write(output int, w *Write, streams []stream) {
+// write ends the pipelines of an output. Those that run before the last stage's reducers are relayed to them.
+func (b *builder) write(output int, w *Write, pipelines []pipeline) {
 	var relay *Exchange
-	for _, s := range streams {
+	for _, s := range pipelines {
 		parts, values := s.bindAll(w.Parts), s.bindAll(w.Values)
 		if from := s.port.exchange; from != nil && from.Stage == b.Stages {
 			b.end(s, &Emit{output, parts, values})
@@ -140,7 +140,7 @@ func (b *builder) write(output int, w *Write, streams []stream) {
 		}
 		// With the name as its key, all of a selection's rows for one file come from one reducer.
 		r := &Relay{Groups: len(w.Parts) + w.Ordered}
-		if len(streams) == 1 && s.sorted != nil && s.sorted.Groups == 0 && w.Ordered == 0 {
+		if len(pipelines) == 1 && s.sorted != nil && s.sorted.Groups == 0 && w.Ordered == 0 {
 			r = &Relay{InOrder: true}
 		}
 		if relay == nil {
@@ -155,7 +155,7 @@ func (b *builder) newRelay(r *Relay, output int, w *Write) *Exchange {
 	r.Layout = transform(slices.Concat(w.Parts, w.Values), b.columnFor)
 	r.exchange = b.newExchange(r, nil, nil)
 	r.exchange.Stage = b.Stages
-	b.end(stream{port: &r.Port}, &Emit{output, r.Layout[:len(w.Parts)], r.Layout[len(w.Parts):]})
+	b.end(pipeline{port: &r.Port}, &Emit{output, r.Layout[:len(w.Parts)], r.Layout[len(w.Parts):]})
 	return r.exchange
 }
 

@@ -37,8 +37,8 @@ func (s source) stage() int {
 	return 0
 }
 
-// sendToMerge ends a stream with a Send, by way of the exchange that its target is local to if it is not there yet.
-func (b *builder) sendToMerge(s stream, send *Send) {
+// sendToMerge ends a pipeline with a Send, by way of the exchange that its target is local to if it is not there yet.
+func (b *builder) sendToMerge(s pipeline, send *Send) {
 	root := send.To.Within
 	if root == nil || s.port.exchange.Root() == root {
 		b.end(s, send)
@@ -53,5 +53,5 @@ func (b *builder) sendToMerge(s stream, send *Send) {
 	b.end(s, &Send{To: root, Group: keys, Sort: []*expr.Expr{expr.Int(int64(-len(through.Forwarded)))}, Values: others})
 
 	columnOf := func(e *expr.Expr) *expr.Expr { return port.Layout[indexOf(fields, e)] }
-	b.end(stream{port: port}, &Send{To: send.To, Group: transform(send.Group, columnOf), Sort: send.Sort, Values: transform(send.Values, columnOf)})
+	b.end(pipeline{port: port}, &Send{To: send.To, Group: transform(send.Group, columnOf), Sort: send.Sort, Values: transform(send.Values, columnOf)})
 }

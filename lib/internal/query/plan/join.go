@@ -63,7 +63,7 @@ type Merge struct {
 	// pairs whose sort field is -n: their keys, and then their values.
 	Forwarded []*Port
 
-	required []stream // of the smaller side, if a key that it lacks gives no row
+	required []pipeline // of the smaller side, if a key that it lacks gives no row
 }
 
 // A Broadcast joins with no equality. Rows of the probe side are spread over Buckets groups,
@@ -82,8 +82,8 @@ func (b *Broadcast) ports() []*Port { return []*Port{&b.Port} }
 // A side is one of the two nodes of a join, with its operand of each equality.
 type side struct {
 	Node
-	keys    []*expr.Expr
-	streams []stream
+	keys      []*expr.Expr
+	pipelines []pipeline
 }
 
 // check refuses a join that cannot be run.
@@ -106,7 +106,7 @@ func (j *Join) sides() (left, right side, residual []*expr.Expr) {
 	return left, right, residual
 }
 
-func (b *builder) lowerJoin(j *Join) []stream {
+func (b *builder) lowerJoin(j *Join) []pipeline {
 	probe, build, residual := j.sides()
 	if j.Kind != InnerJoin && len(build.keys) == 0 && b.inMemory(probe) && !b.inMemory(build) {
 		if bounds := findRange(residual, build, probe); bounds != nil {
@@ -121,11 +121,11 @@ func (b *builder) lowerJoin(j *Join) []stream {
 	if isDistinct = isDistinct && j.Kind == MarkJoin && groups.Calls == nil && !groups.Total && b.inMemory(groups.From); isDistinct {
 		build.Node = &Project{groups.From, groups.Keys}
 	}
-	probe.streams, build.streams = b.lower(probe.Node), b.lower(build.Node)
+	probe.pipelines, build.pipelines = b.lower(probe.Node), b.lower(build.Node)
 	pairing := &Pairing{Kind: j.Kind, Residual: expr.And(residual...), Mark: j.Mark}
 	inMemory := j.Kind != FullJoin && b.inMemory(build)
 	if len(build.keys) > 0 && !inMemory {
-		return []stream{b.merge(pairing, probe, build)}
+		return []pipeline{b.merge(pairing, probe, build)}
 	}
 	table := &Table{Pairing: pairing, Keys: build.keys, Distinct: isDistinct, TooLarge: j.At}
 	if bounds := findRange(residual, probe, build); len(build.keys) == 0 && bounds != nil {
@@ -134,9 +134,9 @@ func (b *builder) lowerJoin(j *Join) []stream {
 	if inMemory {
 		b.load(table, build)
 	} else {
-		probe.streams = []stream{b.broadcast(table, probe, build)}
+		probe.pipelines = []pipeline{b.broadcast(table, probe, build)}
 	}
-	return transform(probe.streams, func(s stream) stream {
+	return transform(probe.pipelines, func(s pipeline) pipeline {
 		bound := *pairing
 		bound.Residual = s.bind(pairing.Residual)
 		return s.then(&Lookup{&bound, table, s.bindAll(probe.keys)})
@@ -188,22 +188,22 @@ func (b *builder) load(table *Table, build side) {
 	b.Tables = append(b.Tables, table)
 	b.later(func() {
 		table.Built = b.inUse(build)
-		for _, s := range build.streams {
+		for _, s := range build.pipelines {
 			b.Readers[slices.IndexFunc(b.Readers, func(r *Reader) bool { return &r.Port == s.port })].Fills = true
 			b.end(s, &Fill{table, s.bindAll(slices.Concat(table.Built, table.Keys))})
 		}
 	})
 }
 
-func (b *builder) broadcast(table *Table, probe, build side) stream {
+func (b *builder) broadcast(table *Table, probe, build side) pipeline {
 	result := &Broadcast{Table: table}
-	result.exchange = b.newExchange(result, slices.Concat(probe.streams, build.streams), nil)
+	result.exchange = b.newExchange(result, slices.Concat(probe.pipelines, build.pipelines), nil)
 	b.later(func() {
 		result.Layout, table.Built = b.inUse(probe), b.inUse(build)
-		for _, s := range probe.streams {
+		for _, s := range probe.pipelines {
 			b.end(s, &Send{To: result.exchange, Spread: true, Sort: []*expr.Expr{expr.Int(ProbeSide)}, Values: s.bindAll(result.Layout)})
 		}
-		for _, s := range build.streams {
+		for _, s := range build.pipelines {
 			for bucket := range int64(Buckets) {
 				b.end(s, &Send{
 					To: result.exchange, Group: []*expr.Expr{expr.Int(bucket)}, Sort: []*expr.Expr{expr.Int(BuildSide)},
@@ -212,17 +212,17 @@ func (b *builder) broadcast(table *Table, probe, build side) stream {
 			}
 		}
 	})
-	return stream{port: &result.Port}
+	return pipeline{port: &result.Port}
 }
 
-func (b *builder) merge(pairing *Pairing, probe, build side) stream {
+func (b *builder) merge(pairing *Pairing, probe, build side) pipeline {
 	m := &Merge{Pairing: pairing, Keys: len(probe.keys)}
-	m.exchange = b.newExchange(m, probe.streams, probe.keys)
-	m.exchange.addSources(build.streams, build.keys)
+	m.exchange = b.newExchange(m, probe.pipelines, probe.keys)
+	m.exchange.addSources(build.pipelines, build.keys)
 	if m.Kind == InnerJoin {
-		m.required = build.streams
+		m.required = build.pipelines
 	} else if m.Kind != FullJoin && b.estimate(probe.Node) < b.estimate(build.Node) {
-		m.required = probe.streams
+		m.required = probe.pipelines
 	}
 	for i := 0; i < m.Keys && m.Kind != FullJoin; i++ {
 		if m.groupedBy = append(m.groupedBy, []*expr.Expr{probe.keys[i]}); m.Kind == InnerJoin {
@@ -238,7 +238,7 @@ func (b *builder) merge(pairing *Pairing, probe, build side) stream {
 		b.feedMerge(m, ProbeSide, probe, probed, m.Kind != InnerJoin)
 		b.feedMerge(m, BuildSide, build, m.Built, m.Kind == FullJoin)
 	})
-	return stream{port: &m.Port}
+	return pipeline{port: &m.Port}
 }
 
 // feedMerge sends a side's rows. Those with a NULL key pair with none, so they go only if the join keeps such.
@@ -250,7 +250,7 @@ func (b *builder) feedMerge(m *Merge, which int, from side, columns []*expr.Expr
 			values = append(values, c)
 		}
 	}
-	for _, s := range from.streams {
+	for _, s := range from.pipelines {
 		if !keepsUnpaired {
 			s = s.where(expr.And(transform(from.keys, isPresent)...))
 		}

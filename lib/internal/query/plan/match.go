@@ -15,9 +15,9 @@ type Matching struct {
 	Numbers []int
 	Results []*MatchResult
 
-	key     string // equal for equal sides
-	streams [][]stream
-	sides   []MatchSide
+	key       string // equal for equal sides
+	pipelines [][]pipeline
+	sides     []MatchSide
 }
 
 // A MatchResult is the rows of one Match, with its columns.
@@ -45,18 +45,18 @@ func (m *Matching) ports() []*Port {
 	return transform(m.Results, func(r *MatchResult) *Port { return &r.Port })
 }
 
-func (b *builder) lowerMatch(n *Match) stream {
+func (b *builder) lowerMatch(n *Match) pipeline {
 	m := &Matching{sides: n.Sides}
 	for _, side := range n.Sides {
-		streams := b.lower(side.From)
-		m.Numbers, m.streams = append(m.Numbers, side.Number), append(m.streams, streams)
+		pipelines := b.lower(side.From)
+		m.Numbers, m.pipelines = append(m.Numbers, side.Number), append(m.pipelines, pipelines)
 		for _, e := range append(slices.Clip(side.Key), side.Line) {
-			m.key += fmt.Sprint(side.Number, rowsKey(streams), newTerm(e, streams).key)
+			m.key += fmt.Sprint(side.Number, rowsKey(pipelines), newTerm(e, pipelines).key)
 		}
 	}
 	i := slices.IndexFunc(b.Exchanges, func(e *Exchange) bool { other, ok := e.Reduce.(*Matching); return ok && other.key == m.key })
 	if i < 0 {
-		e := b.newExchange(m, slices.Concat(m.streams...), nil)
+		e := b.newExchange(m, slices.Concat(m.pipelines...), nil)
 		i = e.Label
 		b.later(func() { // when all the results are known
 			for side := range m.sides {
@@ -67,13 +67,13 @@ func (b *builder) lowerMatch(n *Match) stream {
 	result := &MatchResult{Port{Layout: n.Results, exchange: b.Exchanges[i]}, n.In, n.NotIn}
 	shared, _ := b.Exchanges[i].Reduce.(*Matching)
 	shared.Results = append(shared.Results, result)
-	return stream{port: &result.Port}
+	return pipeline{port: &result.Port}
 }
 
 func (b *builder) feedMatching(to *Exchange, m *Matching, side int) {
 	alone, key := make([]bool, len(m.sides)), m.sides[side].Key
 	alone[side] = true
-	for _, s := range m.streams[side] {
+	for _, s := range m.pipelines[side] {
 		if !slices.ContainsFunc(m.Results, func(r *MatchResult) bool { return r.Wants(alone) }) {
 			s = s.where(expr.And(transform(key, isPresent)...))
 		}

@@ -165,5 +165,5 @@ func zip(columns, values []*expr.Expr) []Def {
 // substitute puts the value of each defined column in its place.
 func substitute(exprs []*expr.Expr, defs []Def) []*expr.Expr {
 	values := transform(defs, func(d Def) *expr.Expr { return d.Value })
-	return stream{}.project(ColumnsOf(defs), values).bindAll(exprs)
+	return pipeline{}.project(ColumnsOf(defs), values).bindAll(exprs)
 }

@@ -9,7 +9,7 @@ import (
 
 // lowerKeptRanges serves a join that keeps every row of a small list of ranges, while the other side is
 // too large to hold. It holds the list for an inner join, and works out apart which ranges found a partner.
-func (b *builder) lowerKeptRanges(j *Join, bounds []*expr.Expr) []stream {
+func (b *builder) lowerKeptRanges(j *Join, bounds []*expr.Expr) []pipeline {
 	inner := &Join{Left: j.Right, Right: j.Left, On: j.On, At: j.At}
 	found := &Aggregate{From: inner}
 	marked := &Join{Kind: MarkJoin, Left: j.Left, Right: found, Mark: j.Mark, At: j.At}

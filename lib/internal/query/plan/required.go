@@ -16,12 +16,12 @@ func (b *builder) markRequired() {
 }
 
 func (e *Exchange) requires(port *Port) bool {
-	isAllOf := func(streams []stream) bool {
-		return len(streams) > 0 && !slices.ContainsFunc(streams, func(s stream) bool { return s.port != port })
+	isAllOf := func(pipelines []pipeline) bool {
+		return len(pipelines) > 0 && !slices.ContainsFunc(pipelines, func(s pipeline) bool { return s.port != port })
 	}
 	switch reduce := e.Reduce.(type) {
 	case *Matching:
-		side := slices.IndexFunc(reduce.streams, isAllOf)
+		side := slices.IndexFunc(reduce.pipelines, isAllOf)
 		return !slices.ContainsFunc(reduce.Results, func(r *MatchResult) bool { return !slices.Contains(r.in, side) })
 	case *Merge:
 		return e.Within == nil && reduce.Forwarded == nil && isAllOf(reduce.required)

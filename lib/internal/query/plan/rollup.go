@@ -41,7 +41,7 @@ func (r *RollUp) ports() []*Port { return transform(r.Levels, func(l *Level) *Po
 
 // A grouping is an Aggregate that has yet to join a roll-up.
 type grouping struct {
-	streams    []stream
+	pipelines  []pipeline
 	dimensions dimensions
 	totals     []Total
 	level      *Level
@@ -49,11 +49,11 @@ type grouping struct {
 	evenIfEmpty bool
 }
 
-func (b *builder) lowerAggregate(a *Aggregate) stream {
+func (b *builder) lowerAggregate(a *Aggregate) pipeline {
 	a = b.spreadDistinct(a)
-	g := &grouping{streams: b.lower(a.From), level: &Level{}, evenIfEmpty: a.Total && len(a.Keys) == 0}
+	g := &grouping{pipelines: b.lower(a.From), level: &Level{}, evenIfEmpty: a.Total && len(a.Keys) == 0}
 	b.groupings = append(b.groupings, g)
-	sources := transform(a.Keys, func(key Def) int { return g.dimensions.add(newTerm(key.Value, g.streams)) })
+	sources := transform(a.Keys, func(key Def) int { return g.dimensions.add(newTerm(key.Value, g.pipelines)) })
 	g.level.Depth = len(g.dimensions)
 	g.level.Layout = transform(g.dimensions, func(d term) *expr.Expr { return b.columnFor(d.in(0)) })
 	var values []*expr.Expr
@@ -61,7 +61,7 @@ func (b *builder) lowerAggregate(a *Aggregate) stream {
 		values = append(values, expr.Period(key.Column.Kind, g.level.Layout[sources[i]]))
 	}
 	for _, call := range a.Calls {
-		for _, result := range call.results(g.streams) {
+		for _, result := range call.results(g.pipelines) {
 			c := b.NewColumn(call.String(), result.Type)
 			g.totals, values = append(g.totals, result.totals...), append(values, c)
 			g.level.Results, g.level.Layout = append(g.level.Results, result), append(g.level.Layout, c)
@@ -72,7 +72,7 @@ func (b *builder) lowerAggregate(a *Aggregate) stream {
 			g.level.Results[i].Unused = !b.used[idOf(c)]
 		}
 	})
-	return stream{port: &g.level.Port}.project(a.Columns(), values)
+	return pipeline{port: &g.level.Port}.project(a.Columns(), values)
 }
 
 // spreadDistinct turns a query's grand count(DISTINCT x), which one reducer would have to
@@ -117,7 +117,7 @@ func (g *grouping) grain() int {
 func (g *grouping) canJoin(family []*grouping) bool {
 	finest, coarsest := family[0], family[len(family)-1]
 	switch {
-	case rowsKey(g.streams) != rowsKey(finest.streams) || g.evenIfEmpty != finest.evenIfEmpty:
+	case rowsKey(g.pipelines) != rowsKey(finest.pipelines) || g.evenIfEmpty != finest.evenIfEmpty:
 		return false
 	case g.dimensions.equal(finest.dimensions):
 		return true
@@ -153,7 +153,7 @@ func (b *builder) addRollUp(family []*grouping) {
 		}
 		r.Levels = append(r.Levels, g.level)
 	}
-	for i, s := range finest.streams {
+	for i, s := range finest.pipelines {
 		fields := termsIn(slices.Concat(coarsest[:r.Lead], finest.dimensions), i)
 		exchange.sources = append(exchange.sources, source{s.port, fields[:r.Lead+r.Shared]})
 		for lane := range r.Lanes {
@@ -162,23 +162,23 @@ func (b *builder) addRollUp(family []*grouping) {
 	}
 	if finest.evenIfEmpty {
 		exchange.sources = append(exchange.sources, source{port: &b.OneRow})
-		b.end(stream{port: &b.OneRow}, r.neutral(exchange))
+		b.end(pipeline{port: &b.OneRow}, r.neutral(exchange))
 	}
 }
 
-// send makes a lane's pair of a row of the nth stream, whose fields are the lead and the dimensions.
-func (r *RollUp) send(to *Exchange, fields []*expr.Expr, number, stream int) *Send {
+// send makes a lane's pair of a row of the nth pipeline, whose fields are the lead and the dimensions.
+func (r *RollUp) send(to *Exchange, fields []*expr.Expr, number, pipeline int) *Send {
 	lane := r.Lanes[number]
 	send := &Send{To: to, Group: fields[:r.Lead+r.Shared], Sort: slices.Clone(fields[r.Lead+r.Shared:])}
 	if len(r.Lanes) > 1 {
 		send.Sort = append(send.Sort, expr.Int(int64(number)))
 	}
 	send.Descending = append(make([]bool, len(send.Sort)), lane.Descending...)
-	send.Sort = append(send.Sort, termsIn(lane.terms, stream)...)
+	send.Sort = append(send.Sort, termsIn(lane.terms, pipeline)...)
 	if lane.Weighted {
 		send.Values = []*expr.Expr{expr.Int(1)}
 	} else if number == 0 {
-		send.Values = slices.Concat(transform(r.Totals[:r.Partials], func(t Total) []*expr.Expr { return t.partial(stream) })...)
+		send.Values = slices.Concat(transform(r.Totals[:r.Partials], func(t Total) []*expr.Expr { return t.partial(pipeline) })...)
 	}
 	return send
 }

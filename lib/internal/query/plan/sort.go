@@ -41,7 +41,7 @@ type order struct {
 	top   *Top
 }
 
-func (b *builder) lowerSort(n *Sort) stream {
+func (b *builder) lowerSort(n *Sort) pipeline {
 	wanted := order{by: n.By}
 	if n.Limit < NoLimit-n.Offset {
 		wanted.top = &Top{Rows: n.Offset + n.Limit}
@@ -54,10 +54,10 @@ func (b *builder) lowerSort(n *Sort) stream {
 }
 
 // sort returns a node's rows in an order, through an exchange unless they are in it already.
-func (b *builder) sort(from Node, o order) stream {
-	streams := b.lower(from)
-	if len(streams) == 1 && streams[0].isIn(o) {
-		return streams[0]
+func (b *builder) sort(from Node, o order) pipeline {
+	pipelines := b.lower(from)
+	if len(pipelines) == 1 && pipelines[0].isIn(o) {
+		return pipelines[0]
 	}
 	s := &Sorting{Top: o.top}
 	add := func(value *expr.Expr) (isNew bool) {
@@ -82,7 +82,7 @@ func (b *builder) sort(from Node, o order) stream {
 		}
 	}
 	transform(o.early, add)
-	s.exchange = b.newExchange(s, streams, s.fields[:s.Groups])
+	s.exchange = b.newExchange(s, pipelines, s.fields[:s.Groups])
 	b.later(func() {
 		// The rest follow the node's order, in which the early values have no place.
 		rest := s.Groups + len(s.Descending)
@@ -90,23 +90,23 @@ func (b *builder) sort(from Node, o order) stream {
 		s.fields, s.Layout = s.fields[:rest], s.Layout[:rest]
 		transform(b.inUse(from), add)
 		s.fields, s.Layout = append(s.fields, early...), append(s.Layout, earlyColumns...)
-		for _, in := range streams {
+		for _, in := range pipelines {
 			fields := in.bindAll(s.fields)
 			b.end(in, &Send{To: s.exchange, Group: fields[:s.Groups], Sort: fields[s.Groups:], Descending: s.Descending})
 		}
 	})
-	return stream{port: &s.Port, sorted: s}
+	return pipeline{port: &s.Port, sorted: s}
 }
 
 // thenInOrder is then for a step that keeps the order of its rows.
-func (s stream) thenInOrder(op Op) stream {
+func (s pipeline) thenInOrder(op Op) pipeline {
 	next := s.then(op)
 	next.sorted = s.sorted
 	return next
 }
 
-// isIn reports whether the stream is known to be in an order.
-func (s stream) isIn(o order) bool {
+// isIn reports whether the pipeline is known to be in an order.
+func (s pipeline) isIn(o order) bool {
 	if s.sorted == nil {
 		return false
 	}
@@ -123,8 +123,8 @@ func (s stream) isIn(o order) bool {
 	return true
 }
 
-// bindSorted is bindAll for a sorted stream. It does not compute again what has come through the exchange.
-func (s stream) bindSorted(exprs []*expr.Expr) []*expr.Expr {
+// bindSorted is bindAll for a sorted pipeline. It does not compute again what has come through the exchange.
+func (s pipeline) bindSorted(exprs []*expr.Expr) []*expr.Expr {
 	return transform(s.bindAll(exprs), func(e *expr.Expr) *expr.Expr {
 		if i := indexOf(s.sorted.fields, e); i >= 0 {
 			return s.sorted.Layout[i]

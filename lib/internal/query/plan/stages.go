@@ -12,15 +12,15 @@ type source struct {
 	keys []*expr.Expr
 }
 
-func (b *builder) newExchange(reduce Reduction, streams []stream, keys []*expr.Expr) *Exchange {
+func (b *builder) newExchange(reduce Reduction, pipelines []pipeline, keys []*expr.Expr) *Exchange {
 	e := &Exchange{Label: len(b.Exchanges), Reduce: reduce}
-	e.addSources(streams, keys)
+	e.addSources(pipelines, keys)
 	b.Exchanges = append(b.Exchanges, e)
 	return e
 }
 
-func (e *Exchange) addSources(streams []stream, keys []*expr.Expr) {
-	for _, s := range streams {
+func (e *Exchange) addSources(pipelines []pipeline, keys []*expr.Expr) {
+	for _, s := range pipelines {
 		e.sources = append(e.sources, source{s.port, s.bindAll(keys)})
 	}
 }

@@ -8,17 +8,17 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/query/expr"
 )
 
-// A term is a key or argument of an Aggregate, traced back through each stream that it reads.
+// A term is a key or argument of an Aggregate, traced back through each pipeline that it reads.
 // Terms of different outputs can be compared, which their own expressions cannot.
 type term struct {
-	// bases has its value in each stream or, if that is a period, the time that it is a period of.
+	// bases has its value in each pipeline or, if that is a period, the time that it is a period of.
 	bases []*expr.Expr
 	key   string // equal for equal bases
 	column.Type
 }
 
-func newTerm(e *expr.Expr, streams []stream) term {
-	bases := transform(streams, func(s stream) *expr.Expr { return withoutPeriods(s.bind(e)) })
+func newTerm(e *expr.Expr, pipelines []pipeline) term {
+	bases := transform(pipelines, func(s pipeline) *expr.Expr { return withoutPeriods(s.bind(e)) })
 	return term{bases, fmt.Sprintf("%q", transform(bases, (*expr.Expr).Key)), e.Type}
 }
 
@@ -31,11 +31,11 @@ func withoutPeriods(e *expr.Expr) *expr.Expr {
 
 func (t term) equal(other term) bool { return t.key == other.key && t.Type == other.Type }
 
-// in returns the term's value in the nth stream.
-func (t term) in(stream int) *expr.Expr { return expr.Period(t.Kind, t.bases[stream]) }
+// in returns the term's value in the nth pipeline.
+func (t term) in(pipeline int) *expr.Expr { return expr.Period(t.Kind, t.bases[pipeline]) }
 
-func termsIn(terms []term, stream int) []*expr.Expr {
-	return transform(terms, func(t term) *expr.Expr { return t.in(stream) })
+func termsIn(terms []term, pipeline int) []*expr.Expr {
+	return transform(terms, func(t term) *expr.Expr { return t.in(pipeline) })
 }
 
 func typesOf(terms []term) []column.Type {

@@ -84,9 +84,9 @@ func (t Total) count() Total {
 	return Total{Op: Count, Type: intType, Distinct: t.Distinct, args: t.args, terms: t.terms}
 }
 
-func (t Total) traced(streams []stream) Total {
+func (t Total) traced(pipelines []pipeline) Total {
 	exprs := slices.Concat(valuesOf(t.order), t.args)
-	t.terms = transform(exprs, func(e *expr.Expr) term { return newTerm(e, streams) })
+	t.terms = transform(exprs, func(e *expr.Expr) term { return newTerm(e, pipelines) })
 	return t
 }
 
@@ -108,9 +108,9 @@ func (t Total) equal(other Total) bool {
 		t.Separator == other.Separator && t.sortKey() == other.sortKey()
 }
 
-// partial returns the part that a row of the nth stream has in a total.
-func (t Total) partial(stream int) []*expr.Expr {
-	args := termsIn(t.terms, stream)
+// partial returns the part that a row of the nth pipeline has in a total.
+func (t Total) partial(pipeline int) []*expr.Expr {
+	args := termsIn(t.terms, pipeline)
 	switch {
 	case t.Op != Count:
 		return args

@@ -23,7 +23,7 @@ func (a *Analyze) args() []*expr.Expr {
 
 func (a *Analyze) exprs() []*expr.Expr { return slices.Concat(a.Partition, a.Order, a.args()) }
 
-func (b *builder) lowerWindow(w *Window) stream {
+func (b *builder) lowerWindow(w *Window) pipeline {
 	op, results := &Analyze{}, map[expr.ID]*expr.Expr{}
 	for _, call := range w.Calls {
 		results[idOf(call.Column)], _ = call.bind(func(c window.Call) *expr.Expr { // NewWindowCall has checked it

@@ -6,8 +6,8 @@ import (
 )
 
 // addExec adds -exec, except to a Go job's program, which has steps of its own.
-func (p *Program) addExec(step *stdio.Step, f *flags) *foreign.Program {
-	program := &foreign.Program{Step: step, Environ: p.Environ}
+func (p *Program) addExec(step *stdio.Process, f *flags) *foreign.Program {
+	program := &foreign.Program{Process: step, Environ: p.Environ}
 	if p.Job == nil {
 		f.StringVar(&program.Command, "exec", "", "")
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // check checks the tables that a job reads and those that it fills.
-func (p *Program) check(ctx context.Context, step *stdio.Step) error {
+func (p *Program) check(ctx context.Context, step *stdio.Process) error {
 	if _, err := step.MySQLOptions(ctx); err != nil {
 		return err
 	}

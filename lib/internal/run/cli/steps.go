@@ -11,8 +11,8 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql"
 )
 
-func (p *Program) newStep(ctx context.Context) (*stdio.Step, *flags) {
-	step := &stdio.Step{Stdin: p.Stdin, Stdout: interrupt.Writer(ctx, p.Stdout), Stderr: p.Stderr, Result: &p.result}
+func (p *Program) newStep(ctx context.Context) (*stdio.Process, *flags) {
+	step := &stdio.Process{Stdin: p.Stdin, Stdout: interrupt.Writer(ctx, p.Stdout), Stderr: p.Stderr, Result: &p.result}
 	for _, stream := range []any{p.Stdin, p.Stdout} {
 		if file, ok := stream.(*os.File); ok {
 			streaming.EnlargePipe(file)

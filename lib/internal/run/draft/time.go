@@ -14,7 +14,7 @@ import (
 
 // times describes a column's values as times.
 type times struct {
-	// formats are those that fit every value, if the first is in no usual spelling.
+	// formats are those that fit every value, if the first is in no usual format.
 	formats []timeFormat
 	values  int
 	// hasClock means that some value has a time of day.

@@ -29,7 +29,7 @@ type run struct {
 	props streaming.Properties
 	seed  chaos.Seed
 
-	mapStep, combineStep, reduceStep *step // nil where there is no command
+	mapStep, combineStep, reduceStep *stepCommand // nil where there is no command
 	mapSlots, reduceSlots            int
 	keepFinished                     bool // a failed job keeps its finished tasks' files
 

@@ -129,7 +129,7 @@ func (r *run) prepareCommands(resolver *store.Resolver) error {
 }
 
 // newStep returns nil for a step with no command.
-func (r *run) newStep(name, text string) (*step, error) {
+func (r *run) newStep(name, text string) (*stepCommand, error) {
 	words := jobconf.SplitCommand(text)
 	if len(words) == 0 {
 		return nil, nil
@@ -145,7 +145,7 @@ func (r *run) newStep(name, text string) (*step, error) {
 	for _, file := range unshipped {
 		r.warn(file, "the %s uses %s, which a cluster's tasks get only from -files", name, file)
 	}
-	return &step{name: name, text: text, args: append([]string{program}, args...)}, nil
+	return &stepCommand{name: name, text: text, args: append([]string{program}, args...)}, nil
 }
 
 // localBlockSize is the default of fs.local.block.size.

@@ -19,8 +19,8 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/storage/input"
 )
 
-// A step is the job's mapper, combiner or reducer command.
-type step struct {
+// A stepCommand is the job's mapper, combiner or reducer command.
+type stepCommand struct {
 	name, text string
 	args       []string
 }
@@ -33,7 +33,7 @@ type call struct {
 	unheard bool
 }
 
-func (a *attempt) call(ctx context.Context, s *step, c call) error {
+func (a *attempt) call(ctx context.Context, s *stepCommand, c call) error {
 	command := child.Command{
 		Args: s.args, Env: a.environment(), Dir: a.dirs.Work,
 		IgnoreStatus: !a.run.props.Bool("stream.non.zero.exit.is.failure", true),

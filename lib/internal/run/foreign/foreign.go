@@ -20,7 +20,7 @@ import (
 
 // A Program is the command of an -exec flag, and the step that it stands in for.
 type Program struct {
-	*stdio.Step
+	*stdio.Process
 	Command string
 	// Environ is the program's environment, to which the job's properties are added.
 	Environ []string

@@ -26,7 +26,7 @@ type mapPhase struct {
 	mu         sync.Mutex
 	failedAt   atomic.Int64 // the first piece that failed; len(pieces) if none has
 	failure    error
-	failedLine int64 // which orders the failures of one stream
+	failedLine int64 // which orders the failures of one split
 }
 
 var errAfterFailure = errors.New("an earlier map task failed")
@@ -34,10 +34,10 @@ var errAfterFailure = errors.New("an earlier map task failed")
 func (r *Run) mapAll(ctx context.Context, pieces []piece, pairs *task.Shuffles, workers int) error {
 	var total int64
 	for i, p := range pieces {
-		if p.stream == nil || p.stream.first == i {
+		if p.open == nil || p.open.first == i {
 			total += p.split.Length
 		}
-		defer p.stream.close()
+		defer p.open.close()
 	}
 	r.meter.Phase("map", total)
 	phase := &mapPhase{Run: r, pieces: pieces, pairs: pairs, filter: r.newBloomFilter(pieces)}
@@ -71,7 +71,7 @@ func (p *mapPhase) work(ctx context.Context, out []*combine.Table) {
 }
 
 func (p *mapPhase) fail(piece, line int64, err error) {
-	if s := p.pieces[piece].stream; s != nil {
+	if s := p.pieces[piece].open; s != nil {
 		piece = int64(s.first)
 	}
 	p.mu.Lock()
@@ -129,9 +129,9 @@ func (p *mapPhase) runUnsettled(ctx context.Context, i int64) error {
 func (p *mapPhase) attempt(ctx context.Context, i int64, m *task.Map) error {
 	piece := p.pieces[i]
 	m.Input, m.Number = piece.input, i
-	s := piece.stream
+	s := piece.open
 	if s == nil {
-		s = &stream{first: int(i)}
+		s = &openSplit{first: int(i)}
 	}
 	defer s.leave()
 	stillWanted := func() error {
@@ -143,7 +143,7 @@ func (p *mapPhase) attempt(ctx context.Context, i int64, m *task.Map) error {
 	if source := p.Job.Inputs[piece.input].Source; source != nil {
 		return m.RunRange(ctx, source, piece.keyRange, stillWanted)
 	}
-	if err := s.open(piece.split); err != nil {
+	if err := s.start(piece.split); err != nil {
 		return err
 	}
 	m.Origin = s.origin

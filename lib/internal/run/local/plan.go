@@ -19,8 +19,8 @@ type piece struct {
 	input    int
 	split    input.Split
 	keyRange string
-	// stream, if it is set, is the split, which several pieces take turns to read.
-	stream *stream
+	// open, if it is set, is the split, which several pieces take turns to read.
+	open *openSplit
 
 	// What chaos does to the task.
 	uncombined, retried bool
@@ -74,7 +74,7 @@ func (r *Run) plan(ctx context.Context, files []task.InputFile) (_ []piece, err 
 	if chaos != nil {
 		unsettle(pieces, chaos)
 	} else if !r.Job.SerialMap {
-		pieces = shareStreams(pieces, total, budget.Workers(r.Memory))
+		pieces = shareSplits(pieces, total, budget.Workers(r.Memory))
 	}
 	return pieces, r.checkEveryInputIsRead(pieces)
 }

@@ -15,21 +15,21 @@ import (
 )
 
 // ReadFiles gives read each file that the mapper's arguments name, and returns the inputs that it has covered.
-func (s *Step) ReadFiles(read func(task.InputFile, *input.Reader) error) (inputs []int, err error) {
-	if s.InTask {
+func (p *Process) ReadFiles(read func(task.InputFile, *input.Reader) error) (inputs []int, err error) {
+	if p.InTask {
 		return nil, errors.New("every task of a Hadoop job would read the mapper's files again; give them to -input instead")
 	}
-	resolver := store.NewResolver(s.Properties)
+	resolver := store.NewResolver(p.Properties)
 	defer resolver.Close()
-	listed, err := s.Job.List(resolver, patterns(s.Files), s.Properties)
+	listed, err := p.Job.List(resolver, patterns(p.Files), p.Properties)
 	if err != nil {
 		return nil, err
 	}
-	files, err := task.AssignFiles(listed.Files, s.inputOfFile)
+	files, err := task.AssignFiles(listed.Files, p.inputOfFile)
 	if err != nil {
 		return nil, err
 	}
-	s.markers.NoteFolders(listed.Folders()...)
+	p.markers.NoteFolders(listed.Folders()...)
 	inputs = slices.Sorted(maps.Keys(listed.RuledOut))
 	for _, file := range files {
 		reader, err := file.Whole().Open()
@@ -41,7 +41,7 @@ func (s *Step) ReadFiles(read func(task.InputFile, *input.Reader) error) (inputs
 		if err := cmp.Or(file.CheckUnchanged(), err); err != nil {
 			return nil, err
 		}
-		if err := s.noteFile(file.File, file.Input); err != nil {
+		if err := p.noteFile(file.File, file.Input); err != nil {
 			return nil, err
 		}
 		if !slices.Contains(inputs, file.Input) {
@@ -49,17 +49,17 @@ func (s *Step) ReadFiles(read func(task.InputFile, *input.Reader) error) (inputs
 		}
 	}
 	if len(inputs) == 0 {
-		return s.emptyInputs(), nil
+		return p.emptyInputs(), nil
 	}
 	return inputs, nil
 }
 
 // noteFile lets a pipe's reducer notice a file that another of its mappers has read too.
-func (s *Step) noteFile(file input.File, which int) error {
+func (p *Process) noteFile(file input.File, which int) error {
 	if file.Size == 0 || !file.Rereadable() {
 		return nil
 	}
-	return s.markers.NoteFile(file.Name, file.Identity(), file.Version(), s.Job.InputName(which), s.Variant)
+	return p.markers.NoteFile(file.Name, file.Identity(), file.Version(), p.Job.InputName(which), p.Variant)
 }
 
 // patterns writes arguments as -input takes them. The shell may have expanded
@@ -78,21 +78,21 @@ func patterns(args []string) (all []string) {
 	return all
 }
 
-func (s *Step) inputOfFile(rel, name string) (int, error) {
-	if s.Source == "" {
-		return s.Job.InputOf(rel, name)
+func (p *Process) inputOfFile(rel, name string) (int, error) {
+	if p.Source == "" {
+		return p.Job.InputOf(rel, name)
 	}
-	which, err := s.Job.InputNamed(s.Source)
-	if err == nil && s.Job.Inputs[which].Source != nil {
-		err = fmt.Errorf("input %s is a table, not files; the mapper reads its ranges on stdin", s.Source)
+	which, err := p.Job.InputNamed(p.Source)
+	if err == nil && p.Job.Inputs[which].Source != nil {
+		err = fmt.Errorf("input %s is a table, not files; the mapper reads its ranges on stdin", p.Source)
 	}
 	return which, err
 }
 
 // emptyInputs returns the inputs that an empty folder stands for.
-func (s *Step) emptyInputs() (inputs []int) {
-	for i, in := range s.Job.Inputs {
-		if in.IsListed() && (s.Source == "" || s.Source == s.Job.InputName(i)) {
+func (p *Process) emptyInputs() (inputs []int) {
+	for i, in := range p.Job.Inputs {
+		if in.IsListed() && (p.Source == "" || p.Source == p.Job.InputName(i)) {
 			inputs = append(inputs, i)
 		}
 	}

@@ -18,8 +18,8 @@ const ignoreKey = "stream.map.input.ignoreKey"
 // An inputFormat is the Java class by which Hadoop reads a task's records.
 type inputFormat string
 
-func (s *Step) inputFormat() inputFormat {
-	return inputFormat(s.Properties.GetOr("mapred.input.format.class", jobconf.TextInputFormat))
+func (p *Process) inputFormat() inputFormat {
+	return inputFormat(p.Properties.GetOr("mapred.input.format.class", jobconf.TextInputFormat))
 }
 
 func (f inputFormat) isNamed(words ...string) bool {
@@ -41,23 +41,23 @@ func (f inputFormat) coversFiles() bool {
 }
 
 // lines returns the lines of the mapper's input, without the keys that Hadoop may put before them.
-func (s *Step) lines() (io.Reader, error) {
-	format := s.inputFormat()
+func (p *Process) lines() (io.Reader, error) {
+	format := p.inputFormat()
 	isText := format == jobconf.TextInputFormat
-	switch protocol := s.Properties.GetOr("stream.map.input", "text"); {
-	case !s.InTask:
-		return s.Stdin, nil
+	switch protocol := p.Properties.GetOr("stream.map.input", "text"); {
+	case !p.InTask:
+		return p.Stdin, nil
 	case !strings.EqualFold(protocol, "text"):
-		return nil, fmt.Errorf("job %s reads plain lines, which stream.map.input=%s does not pass on; remove it", s.Job.Name, protocol)
+		return nil, fmt.Errorf("job %s reads plain lines, which stream.map.input=%s does not pass on; remove it", p.Job.Name, protocol)
 	case format.isNamed("KeyValue", "Binary", "FixedLength"):
-		return nil, fmt.Errorf("job %s reads plain lines, which %s does not pass on unchanged; remove -inputformat", s.Job.Name, format)
-	case s.Properties.Bool(ignoreKey, isText):
-		return s.Stdin, nil
+		return nil, fmt.Errorf("job %s reads plain lines, which %s does not pass on unchanged; remove -inputformat", p.Job.Name, format)
+	case p.Properties.Bool(ignoreKey, isText):
+		return p.Stdin, nil
 	case isText:
-		separator := s.Properties.GetOr("stream.map.input.field.separator", "\t")
-		return &withoutOffsets{in: bufio.NewReaderSize(s.Stdin, 64<<10), separator: separator}, nil
+		separator := p.Properties.GetOr("stream.map.input.field.separator", "\t")
+		return &withoutOffsets{in: bufio.NewReaderSize(p.Stdin, 64<<10), separator: separator}, nil
 	}
-	return nil, fmt.Errorf("job %s reads plain lines, and %s puts a key before each; remove -inputformat, or add -D %s=true", s.Job.Name, format, ignoreKey)
+	return nil, fmt.Errorf("job %s reads plain lines, and %s puts a key before each; remove -inputformat, or add -D %s=true", p.Job.Name, format, ignoreKey)
 }
 
 // withoutOffsets takes the offset and its separator off each line.
@@ -106,17 +106,17 @@ func (w *withoutOffsets) skipOffset() error {
 const declareNoHeader = "if no file has a header, say so with header = false"
 
 // hiddenEnds is the error for a job that must know where its files start and end, and cannot.
-func (s *Step) hiddenEnds(remedy string) error {
-	return fmt.Errorf("job %s needs to know where each file starts and ends, which %s hides; %s", s.Job.Name, s.inputFormat(), remedy)
+func (p *Process) hiddenEnds(remedy string) error {
+	return fmt.Errorf("job %s needs to know where each file starts and ends, which %s hides; %s", p.Job.Name, p.inputFormat(), remedy)
 }
 
 // restrictOrigin keeps a job from relying on what the input format hides.
-func (s *Step) restrictOrigin(origin *task.Origin, in task.Input, split marker.Split) {
-	if format := s.inputFormat(); !s.InTask || format.readsText() || split.File != "" && !format.joinsFiles() {
+func (p *Process) restrictOrigin(origin *task.Origin, in task.Input, split marker.Split) {
+	if format := p.inputFormat(); !p.InTask || format.readsText() || split.File != "" && !format.joinsFiles() {
 		return
 	}
-	err := s.hiddenEnds("remove -inputformat or, " + declareNoHeader)
-	origin.File, origin.Name, origin.FileHidden = "", "stdin", s.hiddenEnds("remove -inputformat")
+	err := p.hiddenEnds("remove -inputformat or, " + declareNoHeader)
+	origin.File, origin.Name, origin.FileHidden = "", "stdin", p.hiddenEnds("remove -inputformat")
 	if !in.Headless {
 		origin.Head = func() (task.Head, error) { return task.Head{}, err }
 	}
@@ -124,11 +124,11 @@ func (s *Step) restrictOrigin(origin *task.Origin, in task.Input, split marker.S
 
 // checkPart refuses a header or footer in part of a file that only Hadoop can
 // read. The task cannot tell a true one from a record, nor pass it on to the others.
-func (s *Step) checkPart(split marker.Split, in task.Input, tally task.Tally) error {
+func (p *Process) checkPart(split marker.Split, in task.Input, tally task.Tally) error {
 	isPart := split.Start > 0 || split.Length < split.Size
-	if !isPart || s.inputFormat().readsText() || in.Headless || tally.NotData == 0 {
+	if !isPart || p.inputFormat().readsText() || in.Headless || tally.NotData == 0 {
 		return nil
 	}
 	const remedy = "keep files whole with -D mapreduce.input.fileinputformat.split.minsize=1000000000000 or, " + declareNoHeader
-	return fmt.Errorf("%s: %w", split.File, s.hiddenEnds(remedy))
+	return fmt.Errorf("%s: %w", split.File, p.hiddenEnds(remedy))
 }

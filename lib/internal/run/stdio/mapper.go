@@ -25,7 +25,7 @@ import (
 
 // A mapping is a mapper at work. Its memory goes to combining pairs, which it prints in no order.
 type mapping struct {
-	*Step
+	*Process
 	tables   []*combine.Table // one for each task
 	resolver *store.Resolver
 
@@ -34,43 +34,43 @@ type mapping struct {
 }
 
 // Map reads records from stdin, or from its files, and prints their pairs to out.
-func (s *Step) Map(ctx context.Context, out *marker.Writer) error {
-	resolver := store.NewResolver(s.Properties)
+func (p *Process) Map(ctx context.Context, out *marker.Writer) error {
+	resolver := store.NewResolver(p.Properties)
 	defer resolver.Close()
-	switch err := s.prepare(ctx, resolver); {
+	switch err := p.prepare(ctx, resolver); {
 	case err != nil:
 		return err
-	case s.Job.Stage > 1:
-		return s.passOn(ctx, out)
-	case !s.Job.NeedsMappers() && len(s.Files) == 0:
-		return s.mapNothing(out)
+	case p.Job.Stage > 1:
+		return p.passOn(ctx, out)
+	case !p.Job.NeedsMappers() && len(p.Files) == 0:
+		return p.mapNothing(out)
 	}
-	if s.Job.Held > 0 { // a join can take long over a few lines
-		s.Status("mapping")
-		defer s.Heartbeat()()
+	if p.Job.Held > 0 { // a join can take long over a few lines
+		p.Status("mapping")
+		defer p.Heartbeat()()
 	}
-	return s.mapRecords(ctx, resolver, out)
+	return p.mapRecords(ctx, resolver, out)
 }
 
-func (s *Step) mapRecords(ctx context.Context, resolver *store.Resolver, out *marker.Writer) (err error) {
+func (p *Process) mapRecords(ctx context.Context, resolver *store.Resolver, out *marker.Writer) (err error) {
 	var which int
 	var source task.Source
-	if len(s.Files) == 0 {
-		if which, err = s.whichInput(); err != nil {
+	if len(p.Files) == 0 {
+		if which, err = p.whichInput(); err != nil {
 			return err
 		}
-		source = s.Job.Inputs[which].Source
+		source = p.Job.Inputs[which].Source
 	}
-	tasks := budget.Workers(s.Memory)
-	if s.InTask || s.Job.SerialMap || source != nil {
+	tasks := budget.Workers(p.Memory)
+	if p.InTask || p.Job.SerialMap || source != nil {
 		tasks = 1 // Hadoop runs a mapper for each core itself
 	}
-	pool := s.Job.NewShuffle(s.Memory, tasks)
+	pool := p.Job.NewShuffle(p.Memory, tasks)
 	defer func() { err = errors.Join(err, pool.Close()) }()
-	m := &mapping{Step: s, tables: s.Job.NewTables(pool, tasks), resolver: resolver}
+	m := &mapping{Process: p, tables: p.Job.NewTables(pool, tasks), resolver: resolver}
 	for _, table := range m.tables {
 		defer table.Discard()
-		encoder, err := s.newEncoder(out, tasks)
+		encoder, err := p.newEncoder(out, tasks)
 		if err != nil {
 			return err
 		}
@@ -78,12 +78,12 @@ func (s *Step) mapRecords(ctx context.Context, resolver *store.Resolver, out *ma
 	}
 	inputs, split := []int{which}, marker.Split{}
 	switch {
-	case len(s.Files) > 0:
-		inputs, err = s.ReadFiles(func(file task.InputFile, reader *input.Reader) error { return m.mapFile(ctx, file, reader) })
+	case len(p.Files) > 0:
+		inputs, err = p.ReadFiles(func(file task.InputFile, reader *input.Reader) error { return m.mapFile(ctx, file, reader) })
 	case source != nil:
 		err = m.mapRanges(ctx, which)
 	default:
-		split, err = s.ReadStdin(ctx, func(split marker.Split) error { return m.mapStdin(ctx, which, split) })
+		split, err = p.ReadStdin(ctx, func(split marker.Split) error { return m.mapStdin(ctx, which, split) })
 	}
 	if err != nil {
 		return err
@@ -91,27 +91,27 @@ func (s *Step) mapRecords(ctx context.Context, resolver *store.Resolver, out *ma
 	if err := task.CloseTables(m.tables); err != nil {
 		return err
 	}
-	if s.InTask { // a pipe's reducer prints the whole job's
-		m.tally.Report(s.Counters.Add)
+	if p.InTask { // a pipe's reducer prints the whole job's
+		m.tally.Report(p.Counters.Add)
 	}
-	s.ReportCounters()
+	p.ReportCounters()
 	return out.End(m.Job, inputs, split, m.tally)
 }
 
 // newEncoder returns the way to print pairs for one of so many tasks.
-func (s *Step) newEncoder(out io.Writer, tasks int) (*wire.Encoder, error) {
-	keys, err := marker.LineKeys(s.Properties, s.InTask)
-	return wire.NewEncoder(out, keys, budget.Printing.Of(s.Memory)/int64(tasks)), err
+func (p *Process) newEncoder(out io.Writer, tasks int) (*wire.Encoder, error) {
+	keys, err := marker.LineKeys(p.Properties, p.InTask)
+	return wire.NewEncoder(out, keys, budget.Printing.Of(p.Memory)/int64(tasks)), err
 }
 
 // mapNothing serves a job that names all its files itself.
-func (s *Step) mapNothing(out *marker.Writer) error {
-	if file, ok := s.Stdin.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-		if n, _ := io.CopyN(io.Discard, s.Stdin, 1); n > 0 {
-			return fmt.Errorf("job %s names all its files itself, so its mapper's input must be empty", s.Job.Name)
+func (p *Process) mapNothing(out *marker.Writer) error {
+	if file, ok := p.Stdin.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+		if n, _ := io.CopyN(io.Discard, p.Stdin, 1); n > 0 {
+			return fmt.Errorf("job %s names all its files itself, so its mapper's input must be empty", p.Job.Name)
 		}
 	}
-	return out.End(s.Job, nil, marker.Split{}, task.Tally{})
+	return out.End(p.Job, nil, marker.Split{}, task.Tally{})
 }
 
 func (m *mapping) newTask(which int, out *combine.Table) *task.Map {
@@ -125,14 +125,14 @@ func (m *mapping) endTask(t *task.Map) {
 }
 
 // StartMarkers returns the writer through which a mapper prints.
-func (s *Step) StartMarkers() (_ *marker.Writer, err error) {
-	if s.InTask {
-		return marker.InTask(s.Stdout, s.Properties), nil
+func (p *Process) StartMarkers() (_ *marker.Writer, err error) {
+	if p.InTask {
+		return marker.InTask(p.Stdout, p.Properties), nil
 	}
-	if s.markers, err = marker.InPipe(s.Stdout); err == nil {
-		s.markers.NoteFolders(s.stdinFolder()...)
+	if p.markers, err = marker.InPipe(p.Stdout); err == nil {
+		p.markers.NoteFolders(p.stdinFolder()...)
 	}
-	return s.markers, err
+	return p.markers, err
 }
 
 func (m *mapping) mapStdin(ctx context.Context, which int, split marker.Split) error {

@@ -17,18 +17,18 @@ import (
 )
 
 // whichInput returns the input that the mapper's stdin belongs to.
-func (s *Step) whichInput() (int, error) {
-	uri := s.Properties.Get(inputFile)
-	if s.Source != "" || uri == "" || len(s.Job.Inputs) == 1 && s.Job.Inputs[0].Source != nil {
-		return s.Job.InputNamed(s.Source)
+func (p *Process) whichInput() (int, error) {
+	uri := p.Properties.Get(inputFile)
+	if p.Source != "" || uri == "" || len(p.Job.Inputs) == 1 && p.Job.Inputs[0].Source != nil {
+		return p.Job.InputNamed(p.Source)
 	}
-	if input, isList := s.listedInput(uri); isList {
+	if input, isList := p.listedInput(uri); isList {
 		return input, nil
 	}
-	if s.inputFormat().joinsFiles() && (len(s.Job.Inputs) > 1 || s.Job.Inputs[0].Files != "") {
-		return 0, s.hiddenEnds("remove -inputformat")
+	if p.inputFormat().joinsFiles() && (len(p.Job.Inputs) > 1 || p.Job.Inputs[0].Files != "") {
+		return 0, p.hiddenEnds("remove -inputformat")
 	}
-	return s.Job.InputOf(belowInputPath(uri, s.Properties.Get(inputPaths)), uri)
+	return p.Job.InputOf(belowInputPath(uri, p.Properties.Get(inputPaths)), uri)
 }
 
 // belowInputPath returns a file's path from the last part of the -input path
@@ -63,7 +63,7 @@ func leadsTo(globs, parts []string) bool {
 }
 
 // origin describes the lines that feed reads. For a pipe the split is empty.
-func (s *Step) origin(feed *task.Feed, resolver *store.Resolver, split marker.Split) task.Origin {
+func (p *Process) origin(feed *task.Feed, resolver *store.Resolver, split marker.Split) task.Origin {
 	own, full := feed.Head()
 	origin := task.Origin{Name: "stdin", Head: func() (task.Head, error) { return task.Head{Lines: own}, nil }}
 	uri, start, length := split.File, split.Start, split.Length
@@ -74,7 +74,7 @@ func (s *Step) origin(feed *task.Feed, resolver *store.Resolver, split marker.Sp
 	if start > 0 {
 		origin.Name = fmt.Sprintf("%s, split %d+%d", uri, start, length)
 	}
-	if len(s.Files) > 0 || !s.inputFormat().readsText() {
+	if len(p.Files) > 0 || !p.inputFormat().readsText() {
 		return origin
 	}
 	origin.Split = sync.OnceValues(func() (*input.Split, error) {

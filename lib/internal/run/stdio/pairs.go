@@ -29,12 +29,12 @@ type block struct {
 }
 
 // readPairs moves all of stdin into the shuffles, and shows it to the audit.
-func (s *Step) readPairs(ctx context.Context, pairs *task.Shuffles, audit *marker.Audit) error {
+func (p *Process) readPairs(ctx context.Context, pairs *task.Shuffles, audit *marker.Audit) error {
 	group, ctx := errgroup.WithContext(ctx)
-	blocks, spent := make(chan block), make(chan []byte, budget.Workers(s.Memory)+1)
+	blocks, spent := make(chan block), make(chan []byte, budget.Workers(p.Memory)+1)
 	// Nothing waits for this goroutine, because a read of stdin cannot be interrupted.
-	go readBlocks(ctx, s.Stdin, blocks, spent)
-	for range budget.Workers(s.Memory) {
+	go readBlocks(ctx, p.Stdin, blocks, spent)
+	for range budget.Workers(p.Memory) {
 		group.Go(func() error {
 			// The mappers have combined already, and Reduce does the rest.
 			out := pairs.NewRouter()

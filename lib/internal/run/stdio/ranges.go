@@ -14,26 +14,26 @@ const rangeFileFormat = "input-%d.%d.ranges"
 func RangeFile(input, part int) string { return fmt.Sprintf(rangeFileFormat, input+1, part+1) }
 
 // listedInput is the reverse of RangeFile.
-func (s *Step) listedInput(uri string) (input int, isList bool) {
+func (p *Process) listedInput(uri string) (input int, isList bool) {
 	var number, part int
 	_, err := fmt.Sscanf(path.Base(uri), rangeFileFormat, &number, &part)
-	return number - 1, err == nil && 0 < number && number <= len(s.Job.Inputs) && s.Job.Inputs[number-1].Source != nil
+	return number - 1, err == nil && 0 < number && number <= len(p.Job.Inputs) && p.Job.Inputs[number-1].Source != nil
 }
 
 // PrintRanges lists the ranges of the mapper's input, as its stdin should.
-func (s *Step) PrintRanges(ctx context.Context) error {
-	input, err := s.Job.InputNamed(s.Source)
+func (p *Process) PrintRanges(ctx context.Context) error {
+	input, err := p.Job.InputNamed(p.Source)
 	if err != nil {
 		return err
 	}
-	source := s.Job.Inputs[input].Source
+	source := p.Job.Inputs[input].Source
 	if source == nil {
-		return fmt.Errorf("input %s is read from files; only a table has ranges", s.Job.InputName(input))
+		return fmt.Errorf("input %s is read from files; only a table has ranges", p.Job.InputName(input))
 	}
 	ranges, err := source.Ranges(ctx)
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(s.Stdout, strings.Join(ranges, "\n"))
+	_, err = fmt.Fprintln(p.Stdout, strings.Join(ranges, "\n"))
 	return err
 }

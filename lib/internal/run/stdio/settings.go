@@ -9,12 +9,12 @@ import (
 )
 
 // CheckSafety refuses Hadoop settings that drop records or pass over failures.
-func (s *Step) CheckSafety() error {
-	if !s.InTask {
+func (p *Process) CheckSafety() error {
+	if !p.InTask {
 		return nil
 	}
-	if !s.Properties.Bool("stream.non.zero.exit.is.failure", true) {
-		return s.failByCounters(unsafeSetting("stream.non.zero.exit.is.failure", "false", "take a failed task for a good one"))
+	if !p.Properties.Bool("stream.non.zero.exit.is.failure", true) {
+		return p.failByCounters(unsafeSetting("stream.non.zero.exit.is.failure", "false", "take a failed task for a good one"))
 	}
 	for _, setting := range [...]struct{ name, effect string }{
 		{"mapreduce.map.failures.maxpercent", "leave out the records of failed tasks"},
@@ -22,13 +22,13 @@ func (s *Step) CheckSafety() error {
 		{"mapreduce.map.skip.maxrecords", "skip records"},
 		{"mapreduce.reduce.skip.maxgroups", "skip groups"},
 	} {
-		if n, err := s.Properties.Int(setting.name, 0); err != nil || n > 0 {
-			return unsafeSetting(setting.name, s.Properties.Get(setting.name), setting.effect)
+		if n, err := p.Properties.Int(setting.name, 0); err != nil || n > 0 {
+			return unsafeSetting(setting.name, p.Properties.Get(setting.name), setting.effect)
 		}
 	}
 	const maxLine = "mapreduce.input.linerecordreader.line.maxlength"
-	if n, err := s.Properties.Int(maxLine, math.MaxInt32); err != nil || n < math.MaxInt32 {
-		return unsafeSetting(maxLine, s.Properties.Get(maxLine), "drop long lines")
+	if n, err := p.Properties.Int(maxLine, math.MaxInt32); err != nil || n < math.MaxInt32 {
+		return unsafeSetting(maxLine, p.Properties.Get(maxLine), "drop long lines")
 	}
 	return nil
 }
@@ -38,10 +38,10 @@ func unsafeSetting(name, value, effect string) error {
 }
 
 // failByCounters fails a task whose exit status Hadoop ignores, by passing its limit on counters.
-func (s *Step) failByCounters(cause error) error {
-	fmt.Fprintln(s.Stderr, cause) // now, because the task may be killed before it can exit
-	limit, _ := s.Properties.Int("mapreduce.job.counters.max", streaming.MaxCounters)
-	reporter := streaming.NewReporter(s.Stderr)
+func (p *Process) failByCounters(cause error) error {
+	fmt.Fprintln(p.Stderr, cause) // now, because the task may be killed before it can exit
+	limit, _ := p.Properties.Int("mapreduce.job.counters.max", streaming.MaxCounters)
+	reporter := streaming.NewReporter(p.Stderr)
 	for i := range max(limit, streaming.MaxCounters) + 1 {
 		reporter.Counter("Switchyard refuses stream.non.zero.exit.is.failure=false", fmt.Sprint(i), 1)
 	}
@@ -50,11 +50,11 @@ func (s *Step) failByCounters(cause error) error {
 
 // checkProtocol refuses settings under which Hadoop would not treat a job's own
 // lines as key, tab, value, or would not deliver its markers.
-func (s *Step) checkProtocol() error {
-	if !s.InTask {
+func (p *Process) checkProtocol() error {
+	if !p.InTask {
 		return nil
 	}
-	if err := s.CheckSafety(); err != nil {
+	if err := p.CheckSafety(); err != nil {
 		return err
 	}
 	for _, setting := range [...]struct{ name, value string }{
@@ -62,9 +62,9 @@ func (s *Step) checkProtocol() error {
 		{"stream.map.output.field.separator", "\t"},
 		{"stream.reduce.input.field.separator", "\t"},
 	} {
-		if value := s.Properties.GetOr(setting.name, setting.value); value != setting.value {
-			return fmt.Errorf("%s=%s would change the keys of job %s, which needs no such option; remove it", setting.name, value, s.Job.Name)
+		if value := p.Properties.GetOr(setting.name, setting.value); value != setting.value {
+			return fmt.Errorf("%s=%s would change the keys of job %s, which needs no such option; remove it", setting.name, value, p.Job.Name)
 		}
 	}
-	return marker.Possible(s.Properties)
+	return marker.Possible(p.Properties)
 }

@@ -23,32 +23,32 @@ const (
 
 // ReadStdin lets read take a mapper's stdin, and returns which split of which
 // file that was. It fails if the file is unfinished, or changes meanwhile.
-func (s *Step) ReadStdin(ctx context.Context, read func(marker.Split) error) (marker.Split, error) {
-	start, badStart := s.Properties.Int(inputStart, 0)
-	length, badLength := s.Properties.Int(inputLength, 0)
-	split := marker.Split{File: s.Properties.Get(inputFile), Start: start, Length: length}
-	if err := cmp.Or(badStart, badLength, input.CheckFinished(cmp.Or(split.File, s.redirectedFile()))); err != nil {
+func (p *Process) ReadStdin(ctx context.Context, read func(marker.Split) error) (marker.Split, error) {
+	start, badStart := p.Properties.Int(inputStart, 0)
+	length, badLength := p.Properties.Int(inputLength, 0)
+	split := marker.Split{File: p.Properties.Get(inputFile), Start: start, Length: length}
+	if err := cmp.Or(badStart, badLength, input.CheckFinished(cmp.Or(split.File, p.redirectedFile()))); err != nil {
 		return split, err
 	}
-	format := s.inputFormat()
-	if !s.InTask || split.File == "" {
-		if err := s.noteRedirectedFile(); err != nil {
+	format := p.inputFormat()
+	if !p.InTask || split.File == "" {
+		if err := p.noteRedirectedFile(); err != nil {
 			return split, err
 		}
 		return split, read(split)
 	}
 	if format.joinsFiles() {
-		if err := s.checkListing(ctx); err != nil {
+		if err := p.checkListing(ctx); err != nil {
 			return split, err
 		}
 		return marker.Split{}, read(split)
 	}
-	before := s.stat(ctx, split.File)
+	before := p.stat(ctx, split.File)
 	split.Version, split.Size = before.Version, before.Size
 	err := read(split)
 	// For a sequential file this would start a JVM, and Hadoop's stream notices a change itself.
 	if before.Version != "" && !before.Sequential {
-		if after := s.stat(ctx, split.File); after.Version != "" && after != before {
+		if after := p.stat(ctx, split.File); after.Version != "" && after != before {
 			return split, input.Changed(split.File)
 		}
 	}
@@ -59,51 +59,51 @@ func (s *Step) ReadStdin(ctx context.Context, read func(marker.Split) error) (ma
 }
 
 // redirectedFile returns the name of the file that is stdin, where the system tells it.
-func (s *Step) redirectedFile() (name string) {
-	if file, ok := s.Stdin.(*os.File); ok && file == os.Stdin {
+func (p *Process) redirectedFile() (name string) {
+	if file, ok := p.Stdin.(*os.File); ok && file == os.Stdin {
 		name, _ = os.Readlink("/proc/self/fd/0")
 	}
 	return name
 }
 
 // noteRedirectedFile is noteFile for a pipe's mapper that is about to read a whole file on stdin.
-func (s *Step) noteRedirectedFile() error {
-	name := s.redirectedFile()
-	if s.InTask || !filepath.IsAbs(name) {
+func (p *Process) noteRedirectedFile() error {
+	name := p.redirectedFile()
+	if p.InTask || !filepath.IsAbs(name) {
 		return nil
 	}
-	resolver := store.NewResolver(s.Properties)
+	resolver := store.NewResolver(p.Properties)
 	defer resolver.Close()
 	offset, badOffset := os.Stdin.Seek(0, io.SeekCurrent)
 	file, badFile := input.Stat(resolver, store.Local.URI(name))
-	which, badInput := s.whichInput()
+	which, badInput := p.whichInput()
 	if offset == 0 && cmp.Or(badOffset, badFile, badInput) == nil {
-		return s.noteFile(file, which)
+		return p.noteFile(file, which)
 	}
 	return nil
 }
 
 // stdinFolder returns the URI of the folder that holds that file, if there is one.
-func (s *Step) stdinFolder() []string {
-	if name := s.redirectedFile(); filepath.IsAbs(name) {
+func (p *Process) stdinFolder() []string {
+	if name := p.redirectedFile(); filepath.IsAbs(name) {
 		return []string{store.Local.URI(filepath.Dir(name))}
 	}
 	return nil
 }
 
 // look lets a task look at its input, but not for long: Hadoop can read file systems that it cannot.
-func (s *Step) look(ctx context.Context, at func(*store.Resolver)) {
+func (p *Process) look(ctx context.Context, at func(*store.Resolver)) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	resolver := store.NewResolver(s.Properties)
+	resolver := store.NewResolver(p.Properties)
 	defer resolver.Close()
 	resolver.CancelWith(ctx)
 	at(resolver)
 }
 
 // stat describes a file, or returns nothing if the task cannot reach it.
-func (s *Step) stat(ctx context.Context, uri string) (info store.Info) {
-	s.look(ctx, func(resolver *store.Resolver) {
+func (p *Process) stat(ctx context.Context, uri string) (info store.Info) {
+	p.look(ctx, func(resolver *store.Resolver) {
 		if system, path, err := resolver.Resolve(uri); err == nil {
 			info, _ = system.Stat(path)
 		}
@@ -112,11 +112,11 @@ func (s *Step) stat(ctx context.Context, uri string) (info store.Info) {
 }
 
 // checkListing has the first task check all the job's files, since none is told which it has.
-func (s *Step) checkListing(ctx context.Context) error {
+func (p *Process) checkListing(ctx context.Context) error {
 	var files []input.File
-	if s.Properties.Get("mapreduce.task.partition") == "0" {
-		s.look(ctx, func(resolver *store.Resolver) {
-			files, _ = input.List(resolver, []string{s.Properties.Get(inputPaths)}, s.Properties)
+	if p.Properties.Get("mapreduce.task.partition") == "0" {
+		p.look(ctx, func(resolver *store.Resolver) {
+			files, _ = input.List(resolver, []string{p.Properties.Get(inputPaths)}, p.Properties)
 		})
 	}
 	seen := map[string]bool{}

@@ -34,7 +34,7 @@ func (a *Attempt) Create(name string) (io.WriteCloser, error) {
 		return nil, err
 	}
 	if a.dir.codec == nil {
-		return newStream(file, nil), nil
+		return newBufferedFile(file, nil), nil
 	}
 	compressed, err := a.dir.compress(a.dir.tsv, file, math.MaxInt64)
 	if err != nil {

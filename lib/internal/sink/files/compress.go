@@ -16,8 +16,8 @@ import (
 // grow, since each takes megabytes. The rest wait for Close, so many at a time.
 const maxEncoders = 6
 
-// A stream is a file behind a buffer and perhaps a compressor.
-type stream struct {
+// A bufferedFile is a file behind a buffer and perhaps a compressor.
+type bufferedFile struct {
 	io.Writer
 	encoder codec.Encoder
 	buffer  *bufio.Writer
@@ -25,8 +25,8 @@ type stream struct {
 	ended   func()
 }
 
-func newStream(file io.WriteCloser, encoder codec.Encoder) *stream {
-	s := &stream{encoder: encoder, buffer: bufio.NewWriterSize(file, writeSize), file: file, ended: func() {}}
+func newBufferedFile(file io.WriteCloser, encoder codec.Encoder) *bufferedFile {
+	s := &bufferedFile{encoder: encoder, buffer: bufio.NewWriterSize(file, writeSize), file: file, ended: func() {}}
 	s.Writer = s.buffer
 	if encoder != nil {
 		encoder.Reset(s.buffer)
@@ -35,7 +35,7 @@ func newStream(file io.WriteCloser, encoder codec.Encoder) *stream {
 	return s
 }
 
-func (s *stream) Close() error {
+func (s *bufferedFile) Close() error {
 	defer s.ended()
 	var err error
 	if s.encoder != nil {
@@ -47,13 +47,13 @@ func (s *stream) Close() error {
 	return errors.Join(err, s.file.Close())
 }
 
-func (s *stream) abort() {
+func (s *bufferedFile) abort() {
 	s.encoder.Reset(io.Discard)
 	s.ended()
 }
 
-// compress returns a stream with a layout's encoder, or nil if there are so many already.
-func (d *Dir) compress(l *layout, file io.WriteCloser, most int64) (*stream, error) {
+// compress returns a bufferedFile with a layout's encoder, or nil if there are so many already.
+func (d *Dir) compress(l *layout, file io.WriteCloser, most int64) (*bufferedFile, error) {
 	streams := d.encoders.Add(1)
 	ended := func() { d.encoders.Add(-1) }
 	if streams > most {
@@ -65,7 +65,7 @@ func (d *Dir) compress(l *layout, file io.WriteCloser, most int64) (*stream, err
 		ended()
 		return nil, err
 	}
-	s := newStream(file, encoder)
+	s := newBufferedFile(file, encoder)
 	s.ended = ended
 	return s, nil
 }
@@ -98,7 +98,7 @@ func compressInPlace(path, temporary string, encoder codec.Encoder) error {
 	if err != nil {
 		return err
 	}
-	compressed := newStream(file, encoder)
+	compressed := newBufferedFile(file, encoder)
 	_, err = io.Copy(compressed, plain)
 	if err = errors.Join(err, compressed.Close()); err != nil {
 		return err

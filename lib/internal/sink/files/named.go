@@ -19,7 +19,7 @@ type namedFile struct {
 
 	// Rows go through one of these.
 	buffer     []byte
-	compressed *stream
+	compressed *bufferedFile
 }
 
 func (f *namedFile) path() string {

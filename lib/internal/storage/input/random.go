@@ -17,16 +17,16 @@ type randomAccess struct {
 	mu      sync.Mutex
 	holders int
 	local   *os.File // the file itself, or a copy of a sequential one
-	idle    []stream // of a file that is elsewhere; the oldest comes first
+	idle    []cursor // of a file that is elsewhere; the oldest comes first
 }
 
-// A stream is open at an offset. A column is read from start to end, so it keeps finding its own.
-type stream struct {
+// A cursor is a file that is open at an offset. A column is read from start to end, so it keeps finding its own.
+type cursor struct {
 	io.ReadCloser
 	offset int64
 }
 
-const maxIdleStreams = 16
+const maxIdleCursors = 16
 
 // Hold keeps open what ReadAt opens, until all who hold the file have released it.
 func (f File) Hold() (release func()) {
@@ -55,7 +55,7 @@ func (f File) Is(other File) bool { return f.random == other.random }
 
 // ReadAt reads the stored bytes of a file that is held. It is safe for concurrent use.
 func (f File) ReadAt(p []byte, offset int64) (n int, err error) {
-	local, s, err := f.takeStream(offset)
+	local, s, err := f.takeCursor(offset)
 	switch {
 	case err != nil:
 		return 0, err
@@ -77,8 +77,8 @@ func (f File) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, err
 }
 
-// takeStream returns a local file, or else an idle stream at the offset, if there is one.
-func (f File) takeStream(offset int64) (local *os.File, s stream, err error) {
+// takeCursor returns a local file, or else an idle cursor at the offset, if there is one.
+func (f File) takeCursor(offset int64) (local *os.File, s cursor, err error) {
 	r := f.random
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -89,17 +89,17 @@ func (f File) takeStream(offset int64) (local *os.File, s stream, err error) {
 	case store.IsLocal(f.fs):
 		r.local, err = os.Open(f.path)
 	}
-	if i := slices.IndexFunc(r.idle, func(s stream) bool { return s.offset == offset }); i >= 0 {
+	if i := slices.IndexFunc(r.idle, func(s cursor) bool { return s.offset == offset }); i >= 0 {
 		s = r.idle[i]
 		r.idle = slices.Delete(r.idle, i, i+1)
 	}
 	return r.local, s, err
 }
 
-func (r *randomAccess) keep(s stream) {
+func (r *randomAccess) keep(s cursor) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.idle = append(r.idle, s); len(r.idle) > maxIdleStreams {
+	if r.idle = append(r.idle, s); len(r.idle) > maxIdleCursors {
 		_ = r.idle[0].Close()
 		r.idle = slices.Delete(r.idle, 0, 1)
 	}

@@ -20,8 +20,8 @@ const (
 	opAccept
 )
 
-// A step is one instruction of the machine.
-type step struct {
+// An instruction is one step of the program.
+type instruction struct {
 	op   op
 	arg  int
 	text []byte
@@ -98,17 +98,17 @@ var assertions = map[syntax.Op]syntax.EmptyOp{
 }
 
 type compiler struct {
-	steps    []step
+	steps    []instruction
 	names    []string
 	optional int // how many forks enclose the next step
 	failed   bool
 }
 
 // compile returns nil for an expression that the machine does not model.
-func compile(re *syntax.Regexp, names []string) []step {
+func compile(re *syntax.Regexp, names []string) []instruction {
 	c := compiler{names: names}
 	c.add(re)
-	c.emit(step{op: opAccept})
+	c.emit(instruction{op: opAccept})
 	if c.failed {
 		return nil
 	}
@@ -148,7 +148,7 @@ func disjoint(a, b *class) bool {
 	return true
 }
 
-func (c *compiler) emit(s step) int {
+func (c *compiler) emit(s instruction) int {
 	c.steps = append(c.steps, s)
 	c.failed = c.failed || len(c.steps) > mostSteps
 	return len(c.steps) - 1
@@ -163,7 +163,7 @@ func (c *compiler) add(re *syntax.Regexp) {
 	case syntax.OpLiteral:
 		c.literal(re)
 	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		c.emit(step{op: opRun, class: classOf(re), least: 1, most: 1})
+		c.emit(instruction{op: opRun, class: classOf(re), least: 1, most: 1})
 	case syntax.OpConcat:
 		for _, sub := range re.Sub {
 			c.add(sub)
@@ -187,7 +187,7 @@ func (c *compiler) add(re *syntax.Regexp) {
 	default:
 		edge, known := assertions[re.Op]
 		c.failed = !known
-		c.emit(step{op: opAssert, arg: int(edge)})
+		c.emit(instruction{op: opAssert, arg: int(edge)})
 	}
 }
 
@@ -195,11 +195,11 @@ func (c *compiler) literal(re *syntax.Regexp) {
 	// U+FFFD also matches bytes that are not UTF-8.
 	plain := !slices.ContainsFunc(re.Rune, func(r rune) bool { return r == utf8.RuneError || !utf8.ValidRune(r) })
 	if plain && re.Flags&syntax.FoldCase == 0 {
-		c.emit(step{op: opLiteral, text: []byte(string(re.Rune))})
+		c.emit(instruction{op: opLiteral, text: []byte(string(re.Rune))})
 		return
 	}
 	for _, r := range re.Rune {
-		c.emit(step{op: opRun, class: caseVariants(r, re.Flags), least: 1, most: 1})
+		c.emit(instruction{op: opRun, class: caseVariants(r, re.Flags), least: 1, most: 1})
 	}
 }
 
@@ -209,18 +209,18 @@ func (c *compiler) capture(re *syntax.Regexp) {
 		c.add(re.Sub[0])
 		return
 	}
-	c.emit(step{op: opMark, arg: 2 * i, guarded: c.optional > 0})
+	c.emit(instruction{op: opMark, arg: 2 * i, guarded: c.optional > 0})
 	c.add(re.Sub[0])
-	c.emit(step{op: opMark, arg: 2*i + 1, guarded: c.optional > 0})
+	c.emit(instruction{op: opMark, arg: 2*i + 1, guarded: c.optional > 0})
 }
 
 func (c *compiler) alternate(subs []*syntax.Regexp) {
 	c.optional++
 	var exits []int
 	for _, sub := range subs[:len(subs)-1] {
-		fork := c.emit(step{op: opFork})
+		fork := c.emit(instruction{op: opFork})
 		c.add(sub)
-		exits = append(exits, c.emit(step{op: opJump}))
+		exits = append(exits, c.emit(instruction{op: opJump}))
 		c.steps[fork].arg = len(c.steps)
 	}
 	c.add(subs[len(subs)-1])
@@ -231,7 +231,7 @@ func (c *compiler) alternate(subs []*syntax.Regexp) {
 func (c *compiler) repeat(re *syntax.Regexp, least, most int) {
 	sub, lazy := re.Sub[0], re.Flags&syntax.NonGreedy != 0
 	if class := classOf(sub); class != nil {
-		c.emit(step{op: opRun, class: class, least: least, most: most, lazy: lazy})
+		c.emit(instruction{op: opRun, class: class, least: least, most: most, lazy: lazy})
 		return
 	}
 	if most > 1 && mayBeEmpty(sub) { // where RE2 and backtracking part ways
@@ -244,10 +244,10 @@ func (c *compiler) repeat(re *syntax.Regexp, least, most int) {
 	c.optional++
 	var exits []int
 	for n := least; n < most && !c.failed; n++ {
-		exits = append(exits, c.emit(step{op: opFork, lazy: lazy}))
+		exits = append(exits, c.emit(instruction{op: opFork, lazy: lazy}))
 		c.add(sub)
 		if most == unlimited {
-			c.emit(step{op: opJump, arg: exits[0]})
+			c.emit(instruction{op: opJump, arg: exits[0]})
 			break
 		}
 	}

@@ -19,8 +19,8 @@ import (
 type Pattern struct {
 	regexp  *regexp.Regexp
 	names   []string
-	groups  []int  // regexp's number for each name
-	program []step // nil if only regexp can run it
+	groups  []int         // regexp's number for each name
+	program []instruction // nil if only regexp can run it
 }
 
 // Compile parses an unanchored expression whose named groups are wanted.

@@ -22,19 +22,19 @@ const (
 	duplicateIndex  server.Code = 1061
 )
 
-// A Step creates one of the ledger's tables, or upgrades it from format 1.
+// A Migration creates one of the ledger's tables, or upgrades it from format 1.
 //
 // An upgrade only adds to a table, and changes its comment in the same statement. So any
-// number of jobs may take the steps at once, or die among them, while others finish their loads.
-type Step struct {
+// number of jobs may run the migrations at once, or die among them, while others finish their loads.
+type Migration struct {
 	table   table
 	upgrade bool
 }
 
-// DDL is the step's statement.
-func (s Step) DDL() string {
-	t := s.table
-	if !s.upgrade {
+// DDL is the migration's statement.
+func (m Migration) DDL() string {
+	t := m.table
+	if !m.upgrade {
 		return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s\n) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COMMENT='%s'",
 			t.name, strings.Join(append([]string{t.columns}, t.added...), ",\n  "), format)
 	}
@@ -45,8 +45,8 @@ func (s Step) DDL() string {
 	return fmt.Sprintf("ALTER TABLE %s %sCOMMENT='%s'", t.name, additions.String(), format)
 }
 
-// Pending returns the steps that the database's ledger lacks. It fails if a table is of an unknown format.
-func Pending(ctx context.Context, conn *server.Conn) ([]Step, error) {
+// Pending returns the migrations that the database's ledger lacks. It fails if a table is of an unknown format.
+func Pending(ctx context.Context, conn *server.Conn) ([]Migration, error) {
 	comments := map[string]string{}
 	var name, engine, comment string
 	var wrong error
@@ -58,43 +58,43 @@ func Pending(ctx context.Context, conn *server.Conn) ([]Step, error) {
 			}
 		})
 	})
-	var steps []Step
+	var migrations []Migration
 	for _, t := range tables {
 		if comments[t.name] != format {
-			steps = append(steps, Step{t, comments[t.name] == format1})
+			migrations = append(migrations, Migration{t, comments[t.name] == format1})
 		}
 	}
-	return steps, errors.Join(err, wrong)
+	return migrations, errors.Join(err, wrong)
 }
 
 // Prepare creates or upgrades the ledger, and checks that the account may use it.
 func Prepare(ctx context.Context, conn *server.Conn) error {
-	steps, err := Pending(ctx, conn)
+	migrations, err := Pending(ctx, conn)
 	if err != nil {
 		return err
 	}
-	// An account that can take only some of the steps takes none, and so leaves the ledger as it works.
-	if err := CheckGrants(ctx, conn, steps); err != nil || steps == nil {
+	// An account that can run only some of the migrations runs none, and so leaves the ledger as it works.
+	if err := CheckGrants(ctx, conn, migrations); err != nil || migrations == nil {
 		return err
 	}
-	for _, s := range steps {
+	for _, m := range migrations {
 		// An upgrade waits for the loads that use the table. It meets its own additions if another job was first.
-		if _, err := conn.ExecBulk(ctx, s.DDL()); err != nil && !server.Is(err, duplicateColumn, duplicateIndex) {
-			return s.fail(queued(err))
+		if _, err := conn.ExecBulk(ctx, m.DDL()); err != nil && !server.Is(err, duplicateColumn, duplicateIndex) {
+			return m.fail(queued(err))
 		}
 	}
 	return CheckGrants(ctx, conn, nil)
 }
 
-// CheckGrants changes nothing, and fails unless the account may take the steps and write to the tables that are there.
-func CheckGrants(ctx context.Context, conn *server.Conn, steps []Step) error {
-	for _, s := range steps {
-		if err := s.try(ctx, conn); err != nil {
-			return s.fail(err)
+// CheckGrants changes nothing, and fails unless the account may run the migrations and write to the tables that are there.
+func CheckGrants(ctx context.Context, conn *server.Conn, migrations []Migration) error {
+	for _, m := range migrations {
+		if err := m.try(ctx, conn); err != nil {
+			return m.fail(err)
 		}
 	}
 	for _, t := range tables {
-		if slices.ContainsFunc(steps, func(s Step) bool { return s.table.name == t.name && !s.upgrade }) {
+		if slices.ContainsFunc(migrations, func(m Migration) bool { return m.table.name == t.name && !m.upgrade }) {
 			continue
 		}
 		// Run, and not only tried, these also show up a server that is read-only.
@@ -110,12 +110,12 @@ func CheckGrants(ctx context.Context, conn *server.Conn, steps []Step) error {
 	return nil
 }
 
-func (s Step) try(ctx context.Context, conn *server.Conn) error {
-	if !s.upgrade {
-		return conn.Try(ctx, s.DDL())
+func (m Migration) try(ctx context.Context, conn *server.Conn) error {
+	if !m.upgrade {
+		return conn.Try(ctx, m.DDL())
 	}
 	// A server checks the privilege for an ALTER only when it runs one. This one fails right after that.
-	_, err := conn.Exec(ctx, "ALTER TABLE "+s.table.name+" ALTER COLUMN no_such_column DROP DEFAULT")
+	_, err := conn.Exec(ctx, "ALTER TABLE "+m.table.name+" ALTER COLUMN no_such_column DROP DEFAULT")
 	if server.Is(err, unknownColumn) {
 		return nil
 	}
@@ -124,11 +124,11 @@ func (s Step) try(ctx context.Context, conn *server.Conn) error {
 
 var errCannotUpgrade = errors.New("it has format 1, and this account may not alter it: reducer -check prints the DDL for an administrator")
 
-func (s Step) fail(err error) error {
+func (m Migration) fail(err error) error {
 	if server.Denied(err) {
-		if err = server.ErrCannotCreate; s.upgrade {
+		if err = server.ErrCannotCreate; m.upgrade {
 			err = errCannotUpgrade
 		}
 	}
-	return fmt.Errorf("ledger table %s: %w", s.table.name, err)
+	return fmt.Errorf("ledger table %s: %w", m.table.name, err)
 }

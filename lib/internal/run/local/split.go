@@ -9,8 +9,8 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/task"
 )
 
-// A stream is a split that is being read, by one map task or by several in turns.
-type stream struct {
+// An openSplit is being read by one map task or by several in turns.
+type openSplit struct {
 	first  int // piece
 	shared bool
 	others atomic.Int64 // how many tasks have yet to end, besides the last
@@ -22,9 +22,9 @@ type stream struct {
 	err    error
 }
 
-// shareStreams gives a large file that cannot be split as many pieces as its part
+// shareSplits gives a large file that cannot be split as many pieces as its part
 // of the total earns it cores. Otherwise one core would map it while the rest wait.
-func shareStreams(pieces []piece, total int64, cores int) (all []piece) {
+func shareSplits(pieces []piece, total int64, cores int) (all []piece) {
 	const worthSharing = 256 << 10
 	for _, p := range pieces {
 		tasks := 1
@@ -32,8 +32,8 @@ func shareStreams(pieces []piece, total int64, cores int) (all []piece) {
 			tasks = int((size*int64(cores) + total - 1) / total)
 		}
 		if tasks > 1 {
-			p.stream = &stream{first: len(all), shared: true}
-			p.stream.others.Store(int64(tasks - 1))
+			p.open = &openSplit{first: len(all), shared: true}
+			p.open.others.Store(int64(tasks - 1))
 		}
 		for range tasks {
 			all = append(all, p)
@@ -42,7 +42,7 @@ func shareStreams(pieces []piece, total int64, cores int) (all []piece) {
 	return all
 }
 
-func (s *stream) open(split input.Split) error {
+func (s *openSplit) start(split input.Split) error {
 	s.once.Do(func() {
 		name := split.File.Name
 		if s.reader, s.err = split.Open(); s.err != nil {
@@ -56,15 +56,15 @@ func (s *stream) open(split input.Split) error {
 	return s.err
 }
 
-// leave closes the stream when its last task ends.
-func (s *stream) leave() {
+// leave closes the split when its last task ends.
+func (s *openSplit) leave() {
 	if s.others.Add(-1) < 0 {
 		s.close()
 	}
 }
 
 // close is for when all its tasks have ended.
-func (s *stream) close() {
+func (s *openSplit) close() {
 	if s != nil && s.reader != nil {
 		s.feed.Release()
 		_ = s.reader.Close() // it was only read, and a second Close does nothing

@@ -8,12 +8,12 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/query/expr"
 )
 
-// A stream is a pipeline that has yet to be given its last step. A node lowers to one
-// stream, or to several if there is a Union below it.
+// A pipeline is the steps so far from a port, with the last yet to come. A node lowers to one
+// pipeline, or to several if there is a Union below it.
 //
 // A projection is no step: its values are put in the place of its columns. So a value
 // is computed only if something uses it, and only after every filter.
-type stream struct {
+type pipeline struct {
 	port  *Port
 	steps []Op
 	// values has each column of the node in terms of what the steps give, unless that is itself.
@@ -23,7 +23,7 @@ type stream struct {
 }
 
 // bind puts an expression over the node's columns in terms of what the steps give.
-func (s stream) bind(e *expr.Expr) *expr.Expr {
+func (s pipeline) bind(e *expr.Expr) *expr.Expr {
 	return e.Replace(func(part *expr.Expr) *expr.Expr {
 		if id, ok := part.AsColumn(); ok {
 			return s.values[id]
@@ -32,20 +32,22 @@ func (s stream) bind(e *expr.Expr) *expr.Expr {
 	})
 }
 
-func (s stream) bindAll(exprs []*expr.Expr) []*expr.Expr {
+func (s pipeline) bindAll(exprs []*expr.Expr) []*expr.Expr {
 	return transform(exprs, s.bind)
 }
 
-// then returns the stream with one more step.
-func (s stream) then(op Op) stream {
+// then returns the pipeline with one more step.
+func (s pipeline) then(op Op) pipeline {
 	s.steps, s.sorted = append(slices.Clip(s.steps), op), nil
 	return s
 }
 
-func (s stream) where(condition *expr.Expr) stream { return s.thenInOrder(&Select{s.bind(condition)}) }
+func (s pipeline) where(condition *expr.Expr) pipeline {
+	return s.thenInOrder(&Select{s.bind(condition)})
+}
 
-// project returns the stream with new columns in place of the old.
-func (s stream) project(columns, values []*expr.Expr) stream {
+// project returns the pipeline with new columns in place of the old.
+func (s pipeline) project(columns, values []*expr.Expr) pipeline {
 	bound := make(map[expr.ID]*expr.Expr, len(columns))
 	for i, c := range columns {
 		bound[idOf(c)] = s.bind(values[i])
@@ -62,10 +64,10 @@ func opKey(op Op) string {
 	return fmt.Sprintf("%p", op)
 }
 
-// rowsKey is equal for lists of streams that are known to have the same rows.
-func rowsKey(streams []stream) string {
+// rowsKey is equal for lists of pipelines that are known to have the same rows.
+func rowsKey(pipelines []pipeline) string {
 	var key strings.Builder
-	for _, s := range streams {
+	for _, s := range pipelines {
 		fmt.Fprintf(&key, "%p%q", s.port, transform(s.steps, opKey))
 	}
 	return key.String()

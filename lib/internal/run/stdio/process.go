@@ -15,8 +15,8 @@ import (
 	"github.com/switchyard/switchyard/lib/internal/task/marker"
 )
 
-// A Step is one run of the mapper or the reducer.
-type Step struct {
+// A Process is one run of the mapper or the reducer.
+type Process struct {
 	Job        *task.Job
 	Properties streaming.Properties
 	// InTask means that Hadoop, or localrun in its place, started this process.
@@ -45,44 +45,44 @@ type Step struct {
 }
 
 // ReportCounters sends the counters to Hadoop, or shows them to a pipe's user.
-func (s *Step) ReportCounters() {
-	if s.InTask {
-		s.Counters.Report(streaming.NewReporter(s.Stderr).Counter)
+func (p *Process) ReportCounters() {
+	if p.InTask {
+		p.Counters.Report(streaming.NewReporter(p.Stderr).Counter)
 		return
 	}
 	var own result.Result
-	s.Counters.Report(own.Count)
-	own.PrintCounters(s.Stderr)
+	p.Counters.Report(own.Count)
+	own.PrintCounters(p.Stderr)
 }
 
 // Status tells Hadoop what the step is doing.
-func (s *Step) Status(text string) {
-	if s.status.Swap(text) != text && s.InTask {
-		streaming.NewReporter(s.Stderr).Status(text)
+func (p *Process) Status(text string) {
+	if p.status.Swap(text) != text && p.InTask {
+		streaming.NewReporter(p.Stderr).Status(text)
 	}
 }
 
 // loadStatus is Status for a load into tables. That can wait for minutes, so a
 // pipe's user hears of it too, once it takes a while.
-func (s *Step) loadStatus(text string) {
-	if s.lastSaid.IsZero() {
-		s.lastSaid = time.Now()
+func (p *Process) loadStatus(text string) {
+	if p.lastSaid.IsZero() {
+		p.lastSaid = time.Now()
 	}
-	if !s.InTask && time.Since(s.lastSaid) > 2*time.Second {
-		fmt.Fprintln(s.Stderr, text)
-		s.lastSaid = time.Now()
+	if !p.InTask && time.Since(p.lastSaid) > 2*time.Second {
+		fmt.Fprintln(p.Stderr, text)
+		p.lastSaid = time.Now()
 	}
-	s.Status(text)
+	p.Status(text)
 }
 
 // Heartbeat repeats the status until stop is called, so that Hadoop does not
 // take a step that neither reads nor prints for dead.
-func (s *Step) Heartbeat() (stop func()) {
-	if !s.InTask {
+func (p *Process) Heartbeat() (stop func()) {
+	if !p.InTask {
 		return func() {}
 	}
 	interval := 5 * time.Second
-	if timeout, _ := s.Properties.Int("mapreduce.task.timeout", 0); timeout > 0 {
+	if timeout, _ := p.Properties.Int("mapreduce.task.timeout", 0); timeout > 0 {
 		interval = min(interval, time.Duration(timeout)*time.Millisecond/8)
 	}
 	ticker, stopped := time.NewTicker(interval), make(chan struct{})
@@ -90,7 +90,7 @@ func (s *Step) Heartbeat() (stop func()) {
 		for {
 			select {
 			case <-ticker.C:
-				streaming.NewReporter(s.Stderr).Status(fmt.Sprint(s.status.Load()))
+				streaming.NewReporter(p.Stderr).Status(fmt.Sprint(p.status.Load()))
 			case stopped <- struct{}{}:
 				return
 			}
