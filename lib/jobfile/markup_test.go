@@ -9,6 +9,7 @@ func TestCodeFencesAreNeverRecords(t *testing.T) {
 	const table, ragged = "k,n\na,1\nb,2\n", keyAndN + "ragged = true\n"
 	checkTexts(t, map[string]textCase{
 		"round a table":     {keyAndN, sumN, "```csv\n" + table + "```\n\n", "", "3"},
+		"padded":            {twoTexts, eachB, "```csv title=\"t.csv\",\na,b\nx,y\n```,\n", "", "y"},
 		"with no header":    {ragged + "header = false", rowCount, "\n~~~\na,1\nb,2\n~~~", "", "2"},
 		"round a long list": {"columns = ['k']", eachK, "```text\n" + strings.Repeat("a\n", 150) + "```\n", "", "a"},
 		"round JSON":        {keyAndN, sumN, "```json\n{\"k\":\"a\",\"n\":4}\n```\n", "", "4"},
@@ -42,6 +43,7 @@ func TestARowOfUnitsIsNoRecord(t *testing.T) {
 		"in a used column":  {keyAndN, sumN, "k,n,m\n,kg,°C\n" + body, `line 2: column 2 (n): "kg" is not a number`, "3"},
 		"in unused columns": {keyAndAny, eachK, "k,n,m\n\"name\",kg,%\n" + body, "line 2: \"\\\"name\\\",kg,%\" looks like a row of units", "a / b"},
 		"unknown words":     {keyAndAny, rowCount, "k,n,m\nx,bales,perches\n" + body, "row of units", "2"},
+		"in a phrase":       {keyAndAny, rowCount, "k,n\nx,USD per bale\na,1\n", "row of units", "1"},
 		"one unknown word":  {keyAndN, rowCount, "k,n\nx,bales\na,1\n", "row of units", "1"},
 		"under a rule":      {keyAndAny, rowCount, "k,n,m\n---,---,---\n,m/s,USD\n" + body, "line 3", "2"},
 		"above a bad value": {keyAndAny, rowCount, "k,n\nx,kg\na,lost\n" + strings.Repeat("b,1\n", 20), "line 2", "21"},

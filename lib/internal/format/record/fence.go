@@ -7,7 +7,8 @@ import (
 	"slices"
 )
 
-var codeFence = regexp.MustCompile("^(```+|~~~+) ?[\\w+.-]*$")
+// codeFence allows for a language and a file's name, and for the delimiters with which a spreadsheet pads a line.
+var codeFence = regexp.MustCompile("^(```+[\\w+.:/={}\" -]*[,;|\t]*|~~~+ ?\\w*)$")
 
 var errInnerFence = errors.New("this Markdown code fence has text below it, which could pass for records; " +
 	"keep only the lines of the table")
@@ -24,9 +25,9 @@ func OpensWithFence(head []byte) bool {
 	return IsFence(first)
 }
 
-// isFence leaves out what may be a row: one that has the delimiter, or that a job wrote.
+// isFence leaves out what may be a row: one that the delimiter cuts, or that a job wrote.
 func (f *Format) isFence(line []byte) bool {
-	return IsFence(line) && !f.isOwn() && (f.Delimiter == "" || !bytes.Contains(line, []byte(f.Delimiter)))
+	return IsFence(line) && !f.isOwn() && (f.Delimiter == "" || !bytes.Contains(bytes.TrimRight(line, ",;|\t "), []byte(f.Delimiter)))
 }
 
 // dropFences blanks the fences of a file that opens with one, and returns how many lines there are down to that.

@@ -161,7 +161,7 @@ func (p *Parser) parseFields(values []column.Value) error {
 		return ErrNotData
 	case p.headless:
 		return errNoHeader
-	case len(fields) == 1 && p.format.isFence(p.line) && p.strayFence() != nil:
+	case (len(fields) == 1 || p.fenced) && p.format.isFence(p.line) && p.strayFence() != nil:
 		return p.strayFence()
 	case p.names.mayHoldAny(fields):
 		if verdict := p.laterHeader(fields); verdict != nil {

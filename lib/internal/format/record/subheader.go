@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 )
 
 // A UnitsRule says whether a row of units follows the header.
@@ -100,7 +101,9 @@ func (f *Format) holdsValues(dashes []Field, below [][]Field) bool {
 }
 
 // unitName matches units of measure, currencies, layouts of dates, and types.
-var unitName = regexp.MustCompile(`^(` + simpleUnit + `( ?[/·*] ?` + simpleUnit + `)*|[\p{Sc}%‰°#]|(?i:[ymdhs]{2,4}([-/.: T][ymdhs]{2,4})+))$`)
+var unitName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(` + simpleUnit + `( ?[/·*] ?` + simpleUnit + `)*|[\p{Sc}%‰°#]|(?i:[ymdhs]{2,4}([-/.: T][ymdhs]{2,4})+))$`)
+})
 
 const simpleUnit = `(([kMGTcdhmµμun]?(m|g|s|[lL]|t|W|Wh|V|A|Ah|J|N|Pa|Hz|i?B|bps|mol|bar|cal)|K|h|d|ha|ft|in|mi|oz|lbs?|dB|psi|rpm|mph|pp[mb]|[°º] ?[CFNE]|[℃℉]|\p{Sc}|` +
 	`USD|EUR|GBP|JPY|CNY|RMB|CHF|INR|CAD|AUD|UTC|[万亿]?[元吨人]|[个件次米秒天]|公[斤里]|` +
@@ -109,7 +112,7 @@ const simpleUnit = `(([kMGTcdhmµμun]?(m|g|s|[lL]|t|W|Wh|V|A|Ah|J|N|Pa|Hz|i?B|b
 
 // judgeUnits looks at what a row has above the columns of numbers and times.
 func judgeUnits(row []Field, below [][]Field) Likelihood {
-	var figures, words, named, bracketed, others int
+	var figures, words, named, hinted, others int
 	var firstWord []byte
 	differ := false
 	for i, field := range row {
@@ -124,7 +127,8 @@ func judgeUnits(row []Field, below [][]Field) Likelihood {
 				firstWord = text
 			}
 			bare := bytes.Trim(text, "[]()（） ")
-			differ, named, bracketed = differ || !bytes.Equal(text, firstWord), named+count(unitName.Match(bare)), bracketed+count(len(bare) < len(text))
+			differ, named = differ || !bytes.Equal(text, firstWord), named+count(unitName().Match(bare))
+			hinted += count(len(bare) < len(text) || slices.ContainsFunc(bytes.Fields(bare), isUnitInPhrase))
 		}
 	}
 	if words == 1 && others > 0 && len(firstWord) == 1 && isLetter(rune(firstWord[0])) {
@@ -135,12 +139,17 @@ func judgeUnits(row []Field, below [][]Field) Likelihood {
 		return Unlikely
 	case figures == 0 && named*2 > words:
 		return Certain
-	case named+bracketed > 0 || figures == 0 && (differ || others == 0 && len(row) > 1):
+	case named+hinted > 0 || figures == 0 && (differ || others == 0 && len(row) > 1):
 		return Likely
 	case figures == 0:
 		return Possible
 	}
 	return Unlikely
+}
+
+// isUnitInPhrase leaves out the units that are common words or letters too.
+func isUnitInPhrase(word []byte) bool {
+	return len(word) > 1 && string(word) != "in" && unitName().Match(word)
 }
 
 func count(yes bool) int {
@@ -201,7 +210,7 @@ func (r *reading) settleSubheader() {
 
 // watchForMarkup keeps fences and the lines of the subheader off the fast path.
 func (p *Parser) watchForMarkup() {
-	if p.format.Ragged || p.usual == 1 { // otherwise their width does
+	if p.fenced || p.format.Ragged { // otherwise their width does, or they are values
 		p.doubtfulStart['`'], p.doubtfulStart['~'] = true, true
 	}
 	for _, line := range append([][]byte{p.subheader.rule}, p.subheader.units...) {
