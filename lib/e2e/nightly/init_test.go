@@ -38,6 +38,7 @@ func TestInitWritesAJobThatRuns(t *testing.T) {
 		"long":          {"a||1\nb||2\n", "a|1\nb|2\n", `delimiter = "\|\|"`},
 		"decimal comma": {"a;1.234,5;31.01.2019\nb;2,25;01.02.2019\n", "a|1234.50|2019-01-31\nb|2.25|2019-02-01\n", `decimal_mark = ","`},
 		"unclear mark":  {"a\t1,234\nb\t5\n", "a|1,234\nb|5\n", `set decimal_mark`},
+		"both marks":    {"1,234;2,5;1.5\n2,345;3,25;2.5\n", "1,234|2,5|1.5\n2,345|3,25|2.5\n", `set decimal_mark`},
 		"unclear day":   {"a,01/02/2019\nb,03/04/2019\n", "a|01/02/2019\nb|03/04/2019\n", `day may come first or second`},
 		"clear day":     {"a,01/02/2019\nb,03/14/2019\n", "a|2019-01-02\nb|2019-03-14\n", `"c2" = "%m/%d/%Y"`},
 		"one offset":    {"1,2019-05-02T09:30:00+08:00\n", "1|2019-05-02 09:30:00\n", `timezone = "\+08:00"`},

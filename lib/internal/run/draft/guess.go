@@ -89,6 +89,8 @@ func (g *guess) may(k kinds) bool { return g.values > 0 && g.ruledOut&k == 0 }
 // conventions are the settings that an input's columns share.
 type conventions struct {
 	mark byte // 0 unless some column shows it
+	// hasBothMarks means that some other column shows the other.
+	hasBothMarks bool
 	// needsMark means that some column cannot be read unless decimal_mark is set.
 	needsMark   bool
 	zone        *string
@@ -120,7 +122,7 @@ func (g *guess) declare(c *conventions) declaration {
 func (d *Draft) declareAll(guesses []*guess) {
 	guesses = d.usable(guesses)
 	nulls := settleNulls(guesses)
-	c := &conventions{mark: findMark(guesses)}
+	c := findMark(guesses)
 	for _, g := range guesses {
 		d.columns = append(d.columns, g.declare(c))
 	}
@@ -145,7 +147,7 @@ func settleNulls(guesses []*guess) (words []string) {
 	for settled := false; !settled; {
 		var inText uint
 		inTyped, settled = 0, true
-		c := &conventions{mark: findMark(guesses)}
+		c := findMark(guesses)
 		isText := make([]bool, len(guesses))
 		for i, g := range guesses {
 			if isText[i] = g.declare(c).Kind == column.Text; isText[i] {

@@ -61,8 +61,8 @@ func survivesAsDouble(whole, fraction []byte, exponent int) bool {
 	return err == nil && strings.Trim(strings.Replace(printed, ".", "", 1), "0") == strings.Trim(string(whole)+string(fraction), "0")
 }
 
-// findMark returns the decimal mark under which more columns are numbers with places, or 0 if no column tells.
-func findMark(guesses []*guess) byte {
+// findMark starts conventions with the decimal mark under which more columns are numbers with places, if any column tells.
+func findMark(guesses []*guess) *conventions {
 	points, commas := 0, 0
 	for _, g := range guesses {
 		switch point, comma := &g.numbers[0], &g.numbers[1]; {
@@ -73,13 +73,13 @@ func findMark(guesses []*guess) byte {
 			commas++
 		}
 	}
-	switch {
-	case commas > points:
-		return ','
-	case points > 0:
-		return '.'
+	c := &conventions{hasBothMarks: commas > 0 && points > 0}
+	if commas > points {
+		c.mark = ','
+	} else if points > 0 {
+		c.mark = '.'
 	}
-	return 0
+	return c
 }
 
 // numberType returns the type of a column of numbers, which is text if none would keep them, and a comment.
@@ -92,8 +92,8 @@ func (g *guess) numberType(c *conventions) (t column.Type, comment string) {
 	switch {
 	case n.failed, n.spaced && n.scale == 0, needsMark && !g.may(withSettings), n.exponents && !n.scientific && n.scale == 0:
 		return t, ""
-	case n.grouped && c.mark == 0:
-		return t, "a comma here may mark thousands or places; to read numbers, set decimal_mark and a type"
+	case n.grouped && (c.mark == 0 || c.hasBothMarks && !g.numbers[0].failed && !g.numbers[1].failed):
+		return t, "the mark here may be for thousands or for places; to read numbers, set decimal_mark and a type"
 	case n.exponents || n.digits+n.scale > column.MaxDigits:
 		if t.Kind = column.Double; n.inexact {
 			return column.Type{}, "as a double, some values would lose digits"
