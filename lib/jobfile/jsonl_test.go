@@ -30,7 +30,8 @@ func TestJSONLines(t *testing.T) {
 			`{"id":123456789012345678901234567890,"n":1234567890123456789012345.5,"big":9007199254740993,"x":1e-3}`,
 			[]string{"123456789012345678901234567890\t1234567890123456789012345.5\t9007199254740993\t0.001"},
 		},
-		"exponents": {"columns = ['n:int', 'd:decimal']", "'n', 'd'", `{"n":1e3,"d":1.25E1}`, []string{"1000\t12.50"}},
+		"under an empty key": {"columns = ['a:int', 'b:int']", "'a', 'b'", `{"":{"a":1},"b":2}`, []string{`\N	2`}},
+		"exponents":          {"columns = ['n:int', 'd:decimal']", "'n', 'd'", `{"n":1e3,"d":1.25E1}`, []string{"1000\t12.50"}},
 		"nested values as text": {
 			"columns = ['tags', 'a', 'a.b:bool']", "'tags', 'a', '`a.b`'", `{"tags":["x",1],"a":{"b":true}}`, []string{`["x",1]	{"b":true}	1`},
 		},

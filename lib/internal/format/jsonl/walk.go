@@ -80,7 +80,7 @@ func (w *walker) member(visit func([]byte, span)) error {
 		return err
 	}
 	parent := len(w.path)
-	if parent > 0 {
+	if w.tokenizer.StackDepth() > 1 {
 		w.path = append(w.path, '.')
 	}
 	w.key, _ = jsontext.AppendUnquote(w.key[:0], name) // the tokenizer has checked it
