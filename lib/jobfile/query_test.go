@@ -22,6 +22,9 @@ func TestQueryNames(t *testing.T) {
 func TestQueryGroups(t *testing.T) {
 	checkQueries(t, []queryCase{
 		{"SELECT k, count(*), count(n), sum(n) / count(*) FROM t GROUP BY k", "a,2,2,1.5000|b,2,1,1.0000|NULL,1,1,3.0000|c,1,1,5.0000"},
+		// An aggregate takes a quotient as it is shown only under GROUP BY.
+		{"SELECT max(n / 3) * 3, sum(n / 3), avg(n / 3), sum(DISTINCT n / 3) * 3 FROM t WHERE n = 2", "2.0000,1.3333,0.66666667,2.0001"},
+		{"SELECT max(n / 3) * 3 FROM t WHERE n = 2 GROUP BY k", "2.0001|2.0001"},
 		{"SELECT k FROM t GROUP BY k HAVING min(n) > 2", "NULL|c"},
 		{"SELECT 'all' AS a, count(*) FROM t GROUP BY a", "all,6"},
 		{"SELECT count(*), sum(n) FROM t WHERE n > 9", "0,NULL"},

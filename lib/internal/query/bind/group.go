@@ -155,11 +155,22 @@ func (g *groups) call(n *syntax.Node, seesAliases bool) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	shown := call.Column.Type
+	if g.seesHiddenPlaces(call) {
+		unrounded := []*expr.Expr{call.Args[0].Unrounded()}
+		if call, err = g.Call(n, unrounded); err != nil {
+			return nil, err
+		}
+		key += callKey(n, unrounded)
+	}
 	if g.calls[key] == nil {
 		g.node.Calls, g.written = append(g.node.Calls, call), append(g.written, written)
 		g.calls[key] = g.expose(call.Column)
 		for _, unrounded := range call.Columns()[1:] {
 			g.calls[key] = expr.Hiding(g.calls[key], g.expose(unrounded))
+		}
+		if call.Column.Type != shown {
+			g.calls[key] = expr.ShownAs(shown, g.calls[key])
 		}
 		// An outer row that meets no group has NULLs, but a count of nothing is 0.
 		if g.links != nil && g.GroupBy == nil && strings.HasPrefix(call.Func, "count") {
@@ -167,6 +178,11 @@ func (g *groups) call(n *syntax.Node, seesAliases bool) (*expr.Expr, error) {
 		}
 	}
 	return g.calls[key], nil
+}
+
+// seesHiddenPlaces reports whether a call takes a quotient unrounded. MySQL 8 stores what it groups, and so rounds it.
+func (g *groups) seesHiddenPlaces(c plan.Call) bool {
+	return g.GroupBy == nil && !c.Distinct && slices.Contains([]string{"sum", "avg", "min", "max"}, c.Func) && c.Args[0].Unrounded() != nil
 }
 
 // grouping has a bit for each argument, which is set where ROLLUP has left that key out.

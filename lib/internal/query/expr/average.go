@@ -21,6 +21,11 @@ func MeanTypes(e *Expr) (shown, unrounded column.Type) {
 // Hiding returns a value that has another as its unrounded form.
 func Hiding(shown, unrounded *Expr) *Expr { return shown.hiding(unrounded) }
 
+// ShownAs returns a value that is rounded to a type, and hides its other places.
+func ShownAs(t column.Type, e *Expr) *Expr {
+	return convert(e.withAllPlaces(), t).hiding(e.withAllPlaces())
+}
+
 // WithMorePlaces returns the type of a result that could use so many more places than a number.
 func WithMorePlaces(e *Expr, places int) column.Type {
 	if e.Type == doubleType || places == 0 {
