@@ -179,7 +179,7 @@ func standsOut(word Field, column int, below [][]Field) bool {
 		case column >= len(row):
 		case startsWithDigit(row[column]) || isFigure(row[column]):
 			figures++
-		case hasSameText(row[column], word) || faults*figuresPerFault > len(below):
+		case hasSameText(row[column], word) || faults > figures+1: // a column of text shows at once
 			return false
 		case !isMissing(row[column]) && !isRule(row[column].Text):
 			faults++
