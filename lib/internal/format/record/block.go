@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/switchyard/switchyard/lib/internal/base/swar"
 	"github.com/switchyard/switchyard/lib/internal/format"
@@ -20,6 +21,8 @@ type block struct {
 	rows    []row
 	batch   *format.Block
 	hasSlow bool
+	// Whether its fields are surely UTF-8, once that has been asked.
+	utf8Known, utf8 bool
 	// The length of the delimiter, and the number of the last field that one follows if that is over 1.
 	delimiter, lastGap int
 	// unescaped holds the texts that had doubled quotes.
@@ -53,6 +56,13 @@ func (b *block) line(i int) []byte {
 
 func (b *block) field(r row, i int) []byte {
 	return b.lines[b.start(int(r.first)+i) : b.start(int(r.first)+i+1)-b.gapAfter(i)]
+}
+
+func (b *block) isUTF8(delimiter string) bool {
+	if !b.utf8Known {
+		b.utf8Known, b.utf8 = true, b.ascii || utf8.ValidString(delimiter) && swar.SurelyUTF8(b.lines)
+	}
+	return b.utf8
 }
 
 // gapAfter returns the length of the delimiter or line end after a field of a row that is not slow.
@@ -105,7 +115,7 @@ func (p *Parser) findFields(b *block) bool {
 		b.padded = append(slices.Grow(b.padded[:0], len(b.lines)+swar.Overhang), b.lines...)
 		b.lines = b.padded
 	}
-	b.delimiter, b.lastGap = len(p.delimiter), p.usual-2
+	b.delimiter, b.lastGap, b.utf8Known = len(p.delimiter), p.usual-2, false
 	if !b.build(b.lines, p.delimiter, p.format.Quote) || !b.ascii && p.converter.decoder != nil {
 		return false
 	}
@@ -160,4 +170,5 @@ func (p *Parser) prepareBlocks() {
 	if quote := p.format.Quote; quote != 0 {
 		p.doubtfulEdge[quote], p.doubtfulStart[quote] = true, true
 	}
+	p.doubtfulDigits = slices.Contains(p.doubtfulEdge['0':'9'+1], true)
 }

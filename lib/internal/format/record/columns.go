@@ -27,7 +27,7 @@ func (p *Parser) convertColumns(b *block) {
 func (p *Parser) convertColumn(b *block, col *Column) {
 	vector := b.batch.Columns[col.Slot]
 	l := p.newLane(b, col)
-	for i := l.convert(0); i < b.len(); i = l.convert(i + 1) {
+	for i := p.convertFirst(&l, b, col); i < b.len(); i = l.convert(i + 1) {
 		r := b.rows[i]
 		if r.slow {
 			continue

@@ -16,8 +16,8 @@ type lane struct {
 	gap    int        // the length of what ends the column's field
 	*column.Vector
 	doubtful  *[256]bool
-	quote     int // -1 if the lines have none
-	ascii     bool
+	quote     int  // -1 if the lines have none
+	isUTF8    bool // all of the lines
 	point     byte
 	closed    bool // no format is usual
 	wallTimes bool // it has read some
@@ -26,13 +26,35 @@ type lane struct {
 func (p *Parser) newLane(b *block, col *Column) lane {
 	l := lane{
 		rows: b.rows[:b.len()], lines: swar.Start(b.lines), starts: swar.Start(b.starts).Plus(2 * min(col.Field, b.fields)),
-		gap: b.gapAfter(col.Field), Vector: b.batch.Columns[col.Slot], doubtful: &p.doubtfulEdge, quote: -1, ascii: b.ascii, point: p.converter.point,
+		gap: b.gapAfter(col.Field), Vector: b.batch.Columns[col.Slot], doubtful: &p.doubtfulEdge, quote: -1, point: p.converter.point,
 		closed: col.Pair || col.Kind == column.Bool || col.Kind.IsTime() && p.converter.clock(col).layout != "",
+	}
+	if col.Kind == column.Text {
+		l.isUTF8 = b.isUTF8(p.delimiter)
 	}
 	if b.quoted {
 		l.quote = int(p.format.Quote)
 	}
 	return l
+}
+
+// Where the processor has them, these do the work of the loops for numbers and times, several rows at once.
+var (
+	vectorNumbers func(out []int64, rows []row, lines, starts []byte, gap int, shape numberShape) (converted int)
+	vectorTimes   func(out []int64, rows []row, lines, starts []byte, gap int) (converted int)
+)
+
+// convertFirst is convert for the first row. Only here is a vector kernel worth starting.
+func (p *Parser) convertFirst(l *lane, b *block, col *Column) (row int) {
+	switch starts := b.starts[2*min(col.Field, b.fields):]; {
+	case vectorNumbers == nil || l.closed || p.doubtfulDigits:
+	case l.Kind == column.Time:
+		row = vectorTimes(l.Ints, l.rows, b.lines, starts, l.gap)
+		l.wallTimes = row > 0
+	case l.Kind != column.Text && l.Kind != column.Date && l.hasShortNumbers():
+		row = vectorNumbers(l.Ints, l.rows, b.lines, starts, l.gap, l.numberShape())
+	}
+	return l.convert(row)
 }
 
 func (l *lane) convert(row int) int {
@@ -78,7 +100,7 @@ func (l *lane) texts(from int) int {
 		if size == 0 || l.doubtful[text.Byte(0)] || l.doubtful[text.Byte(size-1)] {
 			return from + row
 		}
-		if !l.ascii && !isUTF8(text, size) {
+		if !l.isUTF8 && !isUTF8(text, size) {
 			return from + row
 		}
 		texts[row] = text.Bytes(0, size+swar.ShortSize)[:size] // the overhang lets whole words be read
@@ -90,18 +112,31 @@ func isUTF8(text swar.Place, size int) bool {
 	return size <= swar.ShortSize && swar.Within(size, text.Load(0), text.Load(8))&highBits == 0 || utf8.Valid(text.Bytes(0, size))
 }
 
+// A numberShape describes a number with all its column's places, whose last byte is at the top of a word.
+type numberShape struct {
+	shortest int
+	// These lie over the point, and over the digits before it.
+	point, whole uint64
+	// template turns the point into a zero.
+	template uint64
+}
+
+func (l *lane) hasShortNumbers() bool { return l.Scale <= 6 && l.Kind != column.Double }
+
+func (l *lane) numberShape() numberShape {
+	if l.Scale == 0 {
+		return numberShape{shortest: 1}
+	}
+	point := uint64(0xff) << (56 - 8*l.Scale)
+	return numberShape{l.Scale + 2, point, 1<<(56-8*l.Scale) - 1, lowBits * uint64(l.point^'0') & point}
+}
+
 // shortNumbers takes up to eight bytes, with no sign, and with all the column's places.
 func (l *lane) shortNumbers(from int) int {
-	if l.Scale > 6 || l.Kind == column.Double {
+	if !l.hasShortNumbers() {
 		return from
 	}
-	// With a field's last byte at the top of a word, these lie over the point and the digits before it.
-	var point, whole uint64
-	shortest := 1
-	if l.Scale > 0 {
-		point, whole, shortest = 0xff<<(56-8*l.Scale), 1<<(56-8*l.Scale)-1, l.Scale+2
-	}
-	template := lowBits * uint64(l.point^'0') & point
+	shape := l.numberShape()
 	rows := l.rows[from:]
 	numbers := l.Ints[from:][:len(rows)]
 	for row, r := range rows {
@@ -109,11 +144,11 @@ func (l *lane) shortNumbers(from int) int {
 			return from + row
 		}
 		text, size := l.unquoted(l.field(r))
-		word := (text.Load(0)^lowBits*'0')<<(uint(-8*size)&63) ^ template
-		if size < shortest || size > 8 || (word|(word+lowBits*0x76))&highBits|word&point != 0 || l.doubtful[text.Byte(0)] {
+		word := (text.Load(0)^lowBits*'0')<<(uint(-8*size)&63) ^ shape.template
+		if size < shape.shortest || size > 8 || (word|(word+lowBits*0x76))&highBits|word&shape.point != 0 || l.doubtful[text.Byte(0)] {
 			return from + row
 		}
-		numbers[row] = swar.Number(word&^whole | word&whole<<8)
+		numbers[row] = swar.Number(word&^shape.whole | word&shape.whole<<8)
 	}
 	return len(l.rows)
 }

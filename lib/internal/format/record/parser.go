@@ -41,6 +41,7 @@ type Parser struct {
 	// doubtfulEdge marks the bytes which, at either end of a field, may mean
 	// quotes, padding or NULL, and doubtfulStart those that make a line slow.
 	doubtfulEdge, doubtfulStart [256]bool
+	doubtfulDigits              bool
 }
 
 // NewParser returns a Parser for the lines of one part of a file. Parsers agree
