@@ -24,7 +24,7 @@ func (l layout) boxSize() int { return outboxSlots*l.size() + swar.Overhang }
 
 // chooseRoute gives the table an outbox, unless its keys are too many even for the shards.
 func (t *Table) chooseRoute() {
-	if t.team == nil || t.keys() > 2*t.sharedAllowance()/t.size() {
+	if t.team == nil || t.keys() > 2*t.sharedAllowance()/t.cost() {
 		t.closeOutbox()
 		return
 	}

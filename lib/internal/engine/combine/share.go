@@ -26,14 +26,15 @@ type shard struct {
 	_ [cacheLine]byte
 }
 
+const minShards, maxShards = 4, 64
+
 func (t *team) shardsOf(l layout) []shard {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.shards[l] == nil {
-		const least, most = 4, 64
-		shards := make([]shard, min(max(1<<bits.Len(uint(t.size-1)), least), most))
+		shards := make([]shard, min(max(1<<bits.Len(uint(t.size-1)), minShards), maxShards))
 		for i := range shards {
-			shards[i].layout, shards[i].spread = l, 1
+			shards[i].layout = l
 		}
 		t.shards[l] = shards
 	}
@@ -61,7 +62,7 @@ func (t *Table) foldShared(s *shard, pairs []byte, count int) bool {
 		s.bypass -= count
 		return false
 	}
-	if s.slots == 0 && !t.resize(&s.store, firstSlots) {
+	if s.capacity == 0 && !t.resize(&s.store, firstSlots) {
 		return false
 	}
 	if t.foldInto(&s.store, swar.Start(pairs), count); s.crowded() {
@@ -80,6 +81,6 @@ func (t *Table) ensureSharedCapacity(s *store) {
 	if s.drain(t.toShuffle(s.layout)); s.bypass > 0 {
 		s.free(t.shuffle)
 	} else {
-		clear(s.memory)
+		clear(s.index)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	firstSlots = 4 * batchSize
-	// Below this many keys, repeats are too few to backoff by.
+	// Below this many keys, repeats are too few to judge by.
 	sampleKeys = 16 << 10
 	// Past this size a table's cache misses cost more than its hits save.
 	maxSize = 256 << 20
@@ -61,10 +61,8 @@ func (s *store) sampledKeys() int {
 	return s.keys()
 }
 
-// fits reports whether another batch leaves the store at most so many eighths full.
-func (s *store) fits(eighths int) bool { return 8*(s.used+batchSize) <= eighths*s.slots }
-
-func (s *store) crowded() bool { return !s.fits(5) }
+// crowded reports whether another batch might not fit.
+func (s *store) crowded() bool { return s.used+batchSize > s.capacity }
 
 // backoff returns how many pairs should bypass a full store: none if it has folded one
 // in oneIn, and otherwise more each time.
@@ -96,7 +94,7 @@ func (t *Table) ensureCapacity() {
 		return
 	}
 	t.drainOwn()
-	clear(t.memory)
+	clear(t.index)
 }
 
 // allowance is how much memory all stores together may take.
@@ -105,16 +103,16 @@ func (t *Table) allowance() int { return int(budget.Combining.Of(t.shuffle.Memor
 // grow enlarges a crowded store up to most bytes, for as many keys as are expected if
 // that is known. It reports whether it is worth adding another batch.
 func (t *Table) grow(s *store, keys, most int) bool {
-	largest := min(most, (len(s.memory)+t.shuffle.Spare())/16*15) / s.size()
-	if keys > 2*largest || 2*keys <= s.slots && s.hasLongTail() {
+	largest, expected := min(most, (len(s.memory)+t.shuffle.Spare())/16*15)/s.cost(), keys+keys/2
+	if keys > 2*largest || expected <= s.capacity && s.hasLongTail() {
 		return false
 	}
-	wanted := 2 * s.slots
+	wanted := 2 * s.capacity
 	if s.used <= sampleKeys {
 		wanted *= 2
 	}
-	wanted = min(max(wanted, 2*keys), largest)
-	return wanted > s.slots+s.slots/4 && t.resize(s, wanted) || s.fits(7)
+	wanted = min(max(wanted, expected), largest)
+	return wanted > s.capacity+s.capacity/4 && t.resize(s, wanted)
 }
 
 // hasLongTail reports whether new keys come almost as often as when the store was smaller. With skewed
@@ -135,8 +133,8 @@ type growth struct {
 	stalled    bool
 }
 
-func (t *Table) resize(s *store, slots int) bool {
-	done, err := s.resize(t.shuffle, slots)
+func (t *Table) resize(s *store, capacity int) bool {
+	done, err := s.resize(t.shuffle, capacity)
 	if err != nil {
 		t.err = err
 	}
@@ -165,7 +163,7 @@ func (t *Table) drainOwn() {
 }
 
 func (t *Table) startBypass() {
-	if t.slots > 0 {
+	if t.capacity > 0 {
 		t.sendBatch()
 		t.drainOwn()
 		t.closeOutbox()

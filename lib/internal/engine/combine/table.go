@@ -1,9 +1,8 @@
 // Package combine folds together the pairs that have one key, before they are
 // shuffled.
 //
-// Pairs lie whole in the slots of an open-addressed table, so finding one costs
-// one cache miss, and they are looked up a batch at a time, so that the misses
-// overlap. The table grows while keys repeat enough, and is bypassed while they do not.
+// Pairs lie whole in a table's slots, behind a small index, and they are looked up a batch at a time,
+// so that the cache misses overlap. The table grows while keys repeat enough, and is bypassed while they do not.
 //
 // The tables of several goroutines stay small. Keys that do not fit them go on
 // to shards that they all share, so more cores do not make for fewer repeats.
@@ -38,9 +37,8 @@ type Table struct {
 	tops map[int]*Top
 
 	batch   []byte
-	probes  [batchSize]probe
+	probes  [batchSize]uint32
 	batched int
-	touched uint64 // keeps the loads that warm the cache from being optimized away
 
 	fitted, oversized int // pairs since it took its layout, and those that were too long for it
 	forwards          int // pairs to send to the outbox before it looks any up again
@@ -68,9 +66,7 @@ func New(s *shuffle.Shuffle, count int) []*Table {
 	}
 	tables := make([]*Table, count)
 	for i := range tables {
-		// Pairs leave in order of home. In a shard with the same homes they would all collide.
-		own := store{layout: bypassed, spread: 0x9e3779b1}
-		tables[i] = &Table{shuffle: s, out: s.NewWriter(), store: own, team: shared, number: i}
+		tables[i] = &Table{shuffle: s, out: s.NewWriter(), store: store{layout: bypassed}, team: shared, number: i}
 	}
 	return tables
 }
@@ -133,7 +129,7 @@ func (t *Table) Err() error {
 
 // Settle flushes the table's own pairs to the shards or the shuffle. A table that works alone does not need it.
 func (t *Table) Settle() {
-	if t.slots > 0 && t.outbox == nil {
+	if t.capacity > 0 && t.outbox == nil {
 		t.chooseRoute()
 	}
 	t.startBypass()
