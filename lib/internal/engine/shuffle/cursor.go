@@ -15,7 +15,6 @@ type cursor struct {
 	err                    error
 
 	inMemory int // what is still beyond the window, in memory
-	touched  byte
 
 	file             *os.File
 	diskFrom, diskTo int64 // what is still on disk
@@ -54,7 +53,7 @@ func (c *cursor) next() bool {
 // After an error the window is empty.
 func (c *cursor) refill(need int) {
 	if c.inMemory > 0 {
-		c.prefetch(need)
+		c.advanceWindow(need)
 	}
 	if c.diskFrom == c.diskTo {
 		return
@@ -73,14 +72,11 @@ func (c *cursor) refill(need int) {
 	c.diskFrom += int64(n)
 }
 
-// prefetch takes more memory into the window, and loads it: a processor cannot
-// read ahead by itself in as many places as a merge has.
-func (c *cursor) prefetch(need int) {
-	const cacheLine, ahead = 64, 2 << 10
-	more := min(need+ahead, c.inMemory)
-	window, sum := c.window[:len(c.window)+more], c.touched
-	for at := len(c.window); at < len(window); at += cacheLine {
-		sum += window[at]
-	}
-	c.window, c.inMemory, c.touched = window, c.inMemory-more, sum
+// advanceWindow takes more memory into the window, and prefetches what follows: a
+// processor cannot read ahead by itself in as many places as a merge has.
+func (c *cursor) advanceWindow(need int) {
+	const step = 512
+	more := min(need+step, c.inMemory)
+	c.window, c.inMemory = c.window[:len(c.window)+more], c.inMemory-more
+	swar.Prefetch(c.window[len(c.window):], []uint32{0}, step+64)
 }

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/switchyard/switchyard/lib/internal/base/swar"
 )
 
 type pair struct {
@@ -25,6 +27,7 @@ var keyShapes = map[string]func(r *rand.Rand) string{
 	"digits":   func(r *rand.Rand) string { return fmt.Sprint(13_000_000_000 + r.IntN(3000)*7919) },
 	"one key":  func(*rand.Rand) string { return "same" },
 	"prefixes": func(r *rand.Rand) string { return strings.Repeat("\x00", r.IntN(40)) },
+	"sparse":   func(r *rand.Rand) string { return fmt.Sprintf("%0*b", 30+r.IntN(2)*230, r.IntN(1<<r.IntN(30))) },
 	"long":     func(r *rand.Rand) string { return strings.Repeat("ab", 70) + fmt.Sprint(r.IntN(2000)) },
 	"bytes": func(r *rand.Rand) string {
 		key := make([]byte, r.IntN(20))
@@ -184,4 +187,26 @@ func TestSpillsHaveNoNameAndTheirFailureIsReported(t *testing.T) {
 		w.Add([]byte("key"), nil)
 	}
 	require.ErrorContains(t, w.Close(), "TMPDIR")
+}
+
+func TestEveryKernelPacksTheSamePrefixes(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for round := range 2000 {
+		var p packer
+		var entries []entry
+		records := make([]byte, 0, 8<<10)
+		for range 20 {
+			key := make([]byte, []int{round % 40, r.IntN(40), 300}[r.IntN(1+round%3)])
+			for i := range key {
+				key[i] = byte(r.IntN(1<<(round%9)) * r.IntN(2))
+			}
+			entries, records = append(entries, entry{at: uint32(len(records))}), appendRecord(records, key, nil)
+			p.see(swar.Start(records[len(records)-len(key):]), len(key))
+		}
+		p.plan(round % 5)
+		portable := slices.Clone(entries)
+		pack(&p, entries, records)
+		packPortable(&p, portable, records)
+		require.Equal(t, portable, entries)
+	}
 }

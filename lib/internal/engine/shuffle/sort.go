@@ -9,17 +9,13 @@ import (
 
 // An entry stands for a record while a buffer is sorted.
 type entry struct {
-	// prefix is seven bytes of the key, from the depth that the sort has
-	// reached, then how many bytes are left there, counting up to eight.
 	prefix    uint64
 	at        uint32
 	partition uint32
 }
 
 const (
-	entrySize   = 16
-	prefixBytes = 7
-	truncated   = prefixBytes + 1 // a prefix's last byte, if the key is longer
+	entrySize = 16
 
 	maxDigitBits  = 12
 	insertionSize = 24
@@ -31,45 +27,38 @@ type sorter struct {
 	records []byte
 	reach   int // how far into a record to load ahead
 	out     *runWriter
-	touched byte // keeps the loads that warm the cache from being optimized away
+	packer  packer
+	largest uint32 // the most entries that had one digit, in the last distribute
 	counts  [1 << maxDigitBits]uint32
 }
 
 // sort writes out the records in order of partition and key. It needs an entry
 // and a spare one for each.
 func (s *sorter) sort(entries, spare []entry, config *Config) {
-	records, at := swar.Start(s.records), 0
-	s.reach = min(len(s.records)/len(entries), 128, cap(s.records)-len(s.records)) - 1
+	records, at, partitionBits := swar.Start(s.records), 0, bits.Len(uint(config.Partitions-1))
+	s.reach = min(len(s.records)/len(entries), 192)
+	s.packer = packer{}
 	for i := range entries {
 		key, value, end := recordAt(records, at)
 		e := entry{at: uint32(at)}
 		if config.Partitions > 1 {
-			// The partition sorts as if it were the seven bytes before the key.
 			e.partition = uint32(config.Partition(s.records[key:value], s.records[value:end]))
-			e.prefix = uint64(e.partition)<<8 | truncated
-		} else {
-			e.prefix = prefixAt(records, key, value)
+			e.prefix = uint64(e.partition) << (64 - partitionBits)
 		}
+		s.packer.see(records.Plus(key), value-key)
 		entries[i], at = e, end
 	}
-	if config.Partitions > 1 {
-		s.sortAndWrite(entries, spare, -prefixBytes)
-	} else {
-		s.sortAndWrite(entries, spare, 0)
-	}
+	s.packer.plan(partitionBits)
+	pack(&s.packer, entries, s.records)
+	s.sortAndWrite(entries, spare, s.packer.covered)
 }
 
-func prefixAt(records swar.Place, from, to int) uint64 {
-	return wordAt(records, from, to)&^0xff | uint64(min(to-from, truncated))
-}
-
-// sortAndWrite divides entries until their records fit the cache. Those are
-// then loaded together, once, for both the rest of the sort and the copy.
+// sortAndWrite divides entries until they fit the cache, and then finishes each part. Here and
+// below, depth is where the keys go on after their prefixes.
 func (s *sorter) sortAndWrite(entries, spare []entry, depth int) {
 	if len(entries) <= cachedEntries {
-		s.touch(entries)
 		s.radixSort(entries, spare, depth)
-		s.out.addAll(s.records, entries)
+		s.write(entries)
 		return
 	}
 	mask, depth := s.divide(entries, spare, depth)
@@ -81,7 +70,7 @@ func (s *sorter) sortAndWrite(entries, spare []entry, depth int) {
 			next = bucketSize(entries[n:], mask)
 		}
 		if mask == 0 {
-			s.out.addAll(s.records, entries[:n])
+			s.write(entries[:n])
 		} else {
 			s.sortAndWrite(entries[:n], spare, depth)
 		}
@@ -89,14 +78,18 @@ func (s *sorter) sortAndWrite(entries, spare []entry, depth int) {
 	}
 }
 
-// touch loads the start, middle and end of records of the average size.
-func (s *sorter) touch(entries []entry) {
-	var sum byte
-	records, reach := swar.Start(s.records), s.reach
-	for _, e := range entries {
-		sum += records.Byte(int(e.at)) + records.Byte(int(e.at)+reach/2) + records.Byte(int(e.at)+reach)
+// write copies the entries' records to the run. It loads each few while it copies those before.
+func (s *sorter) write(entries []entry) {
+	var offsets [16]uint32 // a processor drops the hints that it has no space for
+	for loaded := entries[:0]; len(loaded)+len(entries) > 0; {
+		next := entries[:min(len(offsets), len(entries))]
+		for i, e := range next {
+			offsets[i] = e.at
+		}
+		swar.Prefetch(s.records, offsets[:len(next)], s.reach)
+		s.out.addAll(s.records, loaded)
+		loaded, entries = next, entries[len(next):]
 	}
-	s.touched += sum
 }
 
 func (s *sorter) radixSort(entries, spare []entry, depth int) {
@@ -104,7 +97,12 @@ func (s *sorter) radixSort(entries, spare []entry, depth int) {
 		s.insertionSort(entries, depth)
 		return
 	}
-	for mask, depth := s.divide(entries, spare, depth); mask != 0 && len(entries) > 1; {
+	mask, depth := s.divide(entries, spare, depth)
+	if mask != 0 && s.largest <= insertionSize { // so no entry has far to move
+		s.insertionSort(entries, depth)
+		return
+	}
+	for mask != 0 && len(entries) > 1 {
 		n := bucketSize(entries, mask)
 		if n > 1 {
 			s.radixSort(entries[:n], spare, depth)
@@ -114,15 +112,15 @@ func (s *sorter) radixSort(entries, spare []entry, depth int) {
 }
 
 // divide orders entries by the first digit in which they differ. It returns the
-// digit's mask, which is 0 if all keys are equal, and the depth of the prefixes.
+// digit's mask, which is 0 if all keys are equal, and the new depth.
 func (s *sorter) divide(entries, spare []entry, depth int) (mask uint64, newDepth int) {
 	varying := varyingBits(entries)
 	for varying == 0 {
 		if entries[0].prefix&0xff != truncated {
 			return 0, depth
 		}
-		depth += prefixBytes
 		s.loadPrefixes(entries, depth)
+		depth += prefixBytes
 		varying = varyingBits(entries)
 	}
 	digit := pickDigit(varying, min(bits.Len(uint(len(entries))), maxDigitBits))
@@ -194,10 +192,11 @@ func (s *sorter) distribute(entries, spare []entry, d digit) {
 	for _, e := range entries {
 		s.counts[d.of(e.prefix)]++
 	}
-	var start uint32
+	var start, largest uint32
 	for i, n := range counts {
-		counts[i], start = start, start+n
+		counts[i], start, largest = start, start+n, max(largest, n)
 	}
+	s.largest = largest
 	for _, e := range entries {
 		next := &s.counts[d.of(e.prefix)]
 		spare[*next] = e
@@ -221,7 +220,7 @@ func (s *sorter) insertionSort(entries []entry, depth int) {
 			n++
 		}
 		if n > 1 && entries[0].prefix&0xff == truncated {
-			s.sortTies(entries[:n], depth+prefixBytes)
+			s.sortTies(entries[:n], depth)
 		}
 		entries = entries[n:]
 	}
@@ -231,7 +230,7 @@ func (s *sorter) sortTies(entries []entry, depth int) {
 	// Prefixes win on short keys; on long ones they would recurse for every seven bytes.
 	if depth <= 4*prefixBytes {
 		s.loadPrefixes(entries, depth)
-		s.insertionSort(entries, depth)
+		s.insertionSort(entries, depth+prefixBytes)
 		return
 	}
 	for i := 1; i < len(entries); i++ {
