@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/switchyard/switchyard/lib/internal/base/budget"
+	"github.com/switchyard/switchyard/lib/internal/base/swar"
 	"github.com/switchyard/switchyard/lib/internal/engine/tuple"
 )
 
@@ -40,18 +41,20 @@ func (f *BloomFilter) Ended(input int) {
 	}
 }
 
-// locate returns a key's bits. They are all in one word, so a lookup costs one cache miss.
-func (f *BloomFilter) locate(hash uint64) (word *atomic.Uint64, mask uint64) {
-	i, _ := bits.Mul64(hash, uint64(len(f.words)))
-	return &f.words[i], 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63)
+// A key's bits are all in one word, so a lookup costs one cache miss.
+func (f *BloomFilter) wordOf(hash uint64) uint32 {
+	return uint32(hash >> 32 * uint64(len(f.words)) >> 32)
 }
+
+func bitsOf(hash uint64) uint64 { return 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) }
 
 // A Gate is one map task's view of a BloomFilter, with its scratch buffers.
 type Gate struct {
-	filter *BloomFilter
-	fills  bool // the task is of the required input
-	hashes []uint64
-	kept   []int
+	filter  *BloomFilter
+	fills   bool // the task is of the required input
+	hashes  []uint64
+	offsets []uint32
+	kept    []int
 }
 
 // Admits reports whether a pair with this key need be sent.
@@ -66,19 +69,15 @@ func (g *Gate) Admits(key []byte) bool {
 // Select is Admits for a batch whose keys have just their group fields. It returns
 // a selection vector of the pairs to send, or nil for all.
 func (g *Gate) Select(b *tuple.Batch) []int {
-	hashes := g.hashes[:0]
+	hashes, offsets := g.hashes[:0], g.offsets[:0]
 	for i := range b.Len() {
-		hashes = append(hashes, maphash.Bytes(g.filter.seed, b.Key(i)))
+		hash := maphash.Bytes(g.filter.seed, b.Key(i))
+		hashes, offsets = append(hashes, hash), append(offsets, 8*g.filter.wordOf(hash))
 	}
-	g.hashes = hashes
-	// These loops do not branch on what they load, so that their cache misses overlap.
+	g.hashes, g.offsets = hashes, offsets
+	swar.Prefetch(g.filter.words, offsets, 1)
 	if g.fills {
-		lacking := 0
 		for _, hash := range hashes {
-			hashes[lacking] = hash
-			lacking += 1 - g.has(hash)
-		}
-		for _, hash := range hashes[:lacking] {
 			g.fill(hash)
 		}
 	}
@@ -98,14 +97,13 @@ func (g *Gate) Select(b *tuple.Batch) []int {
 func (g *Gate) isOpen() bool { return g.fills || g.filter.pending.Load() > 0 }
 
 func (g *Gate) fill(hash uint64) {
-	word, mask := g.filter.locate(hash)
-	word.Or(mask)
+	if g.has(hash) == 0 { // or the cores would take turns with a frequent key's word
+		g.filter.words[g.filter.wordOf(hash)].Or(bitsOf(hash))
+	}
 }
 
-// has returns 1 if the filter may have had a key, and otherwise 0.
+// has returns 1 if the filter may have had a key, and otherwise 0. It does not branch.
 func (g *Gate) has(hash uint64) int {
-	if word, mask := g.filter.locate(hash); word.Load()&mask == mask {
-		return 1
-	}
-	return 0
+	_, all := bits.Sub64(bitsOf(hash)&^g.filter.words[g.filter.wordOf(hash)].Load(), 1, 0)
+	return int(all)
 }
