@@ -30,14 +30,14 @@ func (d *Decoder) Decode(line []byte, add func(key, value []byte)) error {
 	var ok bool
 	for ; len(rest) > 0; rest = rest[1:] {
 		d.pair.Reset()
-		if rest, ok = d.readFields(rest, true); ok && startsWith(rest, groupEnd) {
+		if rest, ok = d.readFields(rest, inGroup); ok && startsWith(rest, groupEnd) {
 			d.pair.Divide()
-			rest, ok = d.readFields(rest[1:], true)
+			rest, ok = d.readFields(rest[1:], inSort)
 		}
 		if !ok || !startsWith(rest, keyEnd) {
 			return ErrMalformed
 		}
-		if rest, ok = d.readFields(rest[1:], false); !ok || !startsWith(rest, pairEnd) {
+		if rest, ok = d.readFields(rest[1:], inValue); !ok || !startsWith(rest, pairEnd) {
 			return ErrMalformed
 		}
 		add(d.pair.Key, d.pair.Value())
@@ -48,35 +48,35 @@ func (d *Decoder) Decode(line []byte, add func(key, value []byte)) error {
 func startsWith(b []byte, c byte) bool { return len(b) > 0 && b[0] == c }
 
 // readFields adds the list of fields that starts b to the pair, and returns what follows it.
-func (d *Decoder) readFields(b []byte, inKey bool) (rest []byte, ok bool) {
-	if len(b) == 0 || b[0] == keyEnd || b[0] == pairEnd || inKey && b[0] == groupEnd {
+func (d *Decoder) readFields(b []byte, in part) (rest []byte, ok bool) {
+	if len(b) == 0 || b[0] == keyEnd || b[0] == pairEnd || in == inGroup && b[0] == groupEnd {
 		return b, true
 	}
 	for len(b) > 0 && b[0] != fieldEnd {
 		switch {
 		case b[0] == number && len(b) > 1 && b[1] == number:
 			var n column.Wide
-			if n, b, ok = readWide(b[len(wideNumber):]); !inKey {
+			if n, b, ok = readWide(b[len(wideNumber):]); in == inValue {
 				d.pair.ValueWide(n)
 			} else {
 				d.pair.KeyWide(n)
 			}
 		case b[0] == number:
 			var n int64
-			if n, b, ok = readNumber(b[1:]); !inKey {
+			if n, b, ok = readNumber(b[1:]); in == inValue {
 				d.pair.ValueInt(n)
 			} else {
 				d.pair.KeyInt(n)
 			}
 		case b[0] == '\\' && len(b) > 1 && b[1] == 'N':
-			if b, ok = b[2:], true; !inKey {
+			if b, ok = b[2:], true; in == inValue {
 				d.pair.ValueNull()
 			} else {
 				d.pair.KeyNull()
 			}
 		default:
 			var text []byte
-			if text, b, ok = d.readText(b, inKey); !inKey {
+			if text, b, ok = d.readText(b, in); in == inValue {
 				d.pair.ValueText(text)
 			} else {
 				d.pair.KeyText(text)
@@ -122,10 +122,10 @@ func cutField(b []byte) (field, rest []byte) {
 	return b[:end], b[end:]
 }
 
-func (d *Decoder) readText(b []byte, inKey bool) (text, rest []byte, ok bool) {
+func (d *Decoder) readText(b []byte, in part) (text, rest []byte, ok bool) {
 	d.unescaped = d.unescaped[:0]
 	for at, escaped := 0, false; ; {
-		at += indexSpecial(b[at:], spared(inKey))
+		at += indexSpecial(b[at:], in.spared())
 		switch {
 		case at < len(b) && b[at] <= '\r' && b[at] != groupEnd:
 			at++

@@ -9,8 +9,8 @@
 //
 // A number has '#' in front, or '##' past 64 bits. \N is NULL and \e is the empty
 // text. In other text \n, \r and \t stand for LF, CR and tab, and \xHH for any byte: that is how
-// punctuation, NUL, and a leading '#' or 0xFF are written. A value's tabs stay
-// as they are.
+// punctuation, NUL, and a leading '#' or 0xFF are written. Tabs after the group
+// fields stay as they are.
 package wire
 
 import (
@@ -59,11 +59,11 @@ func NewEncoder(out io.Writer, keys []string, memory int64) *Encoder {
 // Add copies a pair.
 func (e *Encoder) Add(key, value []byte) {
 	e.pair = e.pair[:0]
-	end := appendFields(&e.pair, key, true)
+	end := appendFields(&e.pair, key, inGroup)
 	groupSize := len(e.pair)
 	if end < len(key) {
 		e.pair = append(e.pair, groupEnd)
-		appendFields(&e.pair, key[end+1:], true)
+		appendFields(&e.pair, key[end+1:], inSort)
 	}
 	e.pair = append(e.pair, keyEnd)
 	at := tuple.LeadingAt(0)
@@ -75,7 +75,7 @@ func (e *Encoder) Add(key, value []byte) {
 		}
 	}
 	if at < len(value) {
-		appendFields(&e.pair, value[at:], false)
+		appendFields(&e.pair, value[at:], inValue)
 	}
 	e.pair = append(e.pair, pairEnd)
 	e.send(e.pair[:groupSize], e.pair)
@@ -134,12 +134,12 @@ func (e *Encoder) Discard() { clear(e.lines) }
 
 // AppendKey appends a key's group fields, whose hash picks its partition.
 func AppendKey(dst, key []byte) []byte {
-	appendFields(&dst, key, true)
+	appendFields(&dst, key, inGroup)
 	return dst
 }
 
 // appendFields returns where the fields end.
-func appendFields(dst *[]byte, tagged []byte, inKey bool) (at int) {
+func appendFields(dst *[]byte, tagged []byte, in part) (at int) {
 	for tuple.KindAt(tagged, at) != tuple.End {
 		if at > 0 {
 			*dst = append(*dst, fieldEnd)
@@ -155,7 +155,7 @@ func appendFields(dst *[]byte, tagged []byte, inKey bool) (at int) {
 			*dst, at = n.Append(append(*dst, wideNumber...), 0), next
 		case tuple.Text:
 			text, next := tuple.TextAt(tagged, at)
-			*dst, at = appendText(*dst, text, inKey), next
+			*dst, at = appendText(*dst, text, in), next
 		default:
 			*dst, at = append(*dst, `\N`...), at+1
 		}
@@ -163,7 +163,7 @@ func appendFields(dst *[]byte, tagged []byte, inKey bool) (at int) {
 	return at
 }
 
-func appendText(dst, text []byte, inKey bool) []byte {
+func appendText(dst, text []byte, in part) []byte {
 	if len(text) == 0 {
 		return append(dst, `\e`...)
 	}
@@ -171,7 +171,7 @@ func appendText(dst, text []byte, inKey bool) []byte {
 		dst, text = appendHex(dst, text[0]), text[1:]
 	}
 	for {
-		i := indexSpecial(text, spared(inKey))
+		i := indexSpecial(text, in.spared())
 		dst = append(dst, text[:i]...)
 		if i == len(text) {
 			return dst
@@ -190,9 +190,18 @@ func appendText(dst, text []byte, inKey bool) []byte {
 	}
 }
 
+// A part is one of a pair's lists of fields.
+type part int
+
+const (
+	inGroup part = iota
+	inSort
+	inValue
+)
+
 // spared returns the control character that needs no escape.
-func spared(inKey bool) byte {
-	if inKey {
+func (p part) spared() byte {
+	if p == inGroup {
 		return ' ' // which is not special anyway
 	}
 	return '\t'
@@ -202,32 +211,3 @@ func appendHex(dst []byte, c byte) []byte {
 	const digits = "0123456789abcdef"
 	return append(dst, '\\', 'x', digits[c>>4], digits[c&15])
 }
-
-// indexSpecial finds the first backslash, punctuation, or control character other than
-// the spared one, and returns len(b) if there is none.
-func indexSpecial(b []byte, spared byte) int {
-	if len(b) < 8 {
-		for at, c := range b {
-			if c <= '\r' && c != spared || c == '\\' || isPunctuation(c) {
-				return at
-			}
-		}
-		return len(b)
-	}
-	const ones, tops, caseBit = 0x0101010101010101, 0x8080808080808080, '|' ^ '\\'
-	spareds := ones * uint64(spared)
-	for at := 0; ; at = min(at+8, len(b)-8) {
-		word := swar.Start(b).Load(at)
-		// With its top bit set, a spared byte passes for part of a longer character.
-		word |= ^((word^spareds)&^tops + ^uint64(tops)) & tops
-		mask := (word - ones*('\r'+1)) | ((word | ones*caseBit) ^ ones*fieldEnd - ones) | (word ^ ones*keyEnd - ones) | (word ^ ones*pairEnd - ones)
-		if mask &= tops &^ word; mask != 0 {
-			return at + swar.First(mask)
-		}
-		if at == len(b)-8 {
-			return len(b)
-		}
-	}
-}
-
-func isPunctuation(c byte) bool { return c == fieldEnd || c == keyEnd || c == pairEnd }

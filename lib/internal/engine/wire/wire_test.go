@@ -130,7 +130,7 @@ func TestAnyPairSurvivesAsText(t *testing.T) {
 
 func TestOtherLinesAreRefused(t *testing.T) {
 	lines := []string{"no tab", "other\tk=v;"}
-	for _, pairs := range []string{"", "k;", "k=v", "k=#;", "k=#1x;", "k=a|;", "k=|a;", "k=a||b;", "k=\\", "k=\\q;", "k=\\x4;", "a=b=c;", "a\tb\tc=v;", "k=v;;"} {
+	for _, pairs := range []string{"", "k;", "k=v", "k=#;", "k=#1x;", "k=a|;", "k=|a;", "k=a||b;", "k=\\", "k=\\q;", "k=\\x4;", "a=b=c;", "a\t#1\tc=v;", "k=v;;"} {
 		lines = append(lines, "pairs\t"+pairs)
 	}
 	for _, line := range lines {
@@ -161,6 +161,24 @@ func TestEverySpecialByteIsFoundWhereverItStands(t *testing.T) {
 					want = at
 				}
 				require.Equal(t, want, indexSpecial(text, '\t'), "%q", text)
+			}
+		}
+	}
+}
+
+func TestEveryKernelFindsTheSameSpecialByte(t *testing.T) {
+	for size := range 131 {
+		for c := range 256 {
+			for _, spared := range []byte{inGroup.spared(), inValue.spared()} {
+				text, want := bytes.Repeat([]byte{"a\xfc"[size%2]}, size), size
+				if at := size - 1 - c%3; at >= 0 {
+					if text[at] = byte(c); isSpecial(byte(c)) && byte(c) != spared {
+						want = at
+					}
+				}
+				if got := [2]int{indexSpecial(text, spared), indexSpecialPortable(text, spared)}; got != [2]int{want, want} {
+					require.Fail(t, "wrong index", "%q: %v", text, got)
+				}
 			}
 		}
 	}
