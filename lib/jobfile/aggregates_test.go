@@ -2,6 +2,7 @@ package jobfile_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -277,4 +279,38 @@ func TestAggregatesAtTheirLimits(t *testing.T) {
 			assert.Equal(t, []string{c.want}, rows["o"], c.call)
 		}
 	}
+}
+
+// A max() keeps a roll-up off its fast path, so the two jobs check each other.
+func TestSumsByPeriodAgreeWithTheGeneralRollUp(t *testing.T) {
+	random, start := rand.New(rand.NewPCG(5, 6)), time.Date(1990, 1, 1, 0, 0, 0, 0, time.UTC)
+	var text strings.Builder
+	spans := map[string]int{"one": 1, "few": 40, "many": 900, "too many": 9000, strings.Repeat("long", 100): 40, `\N`: 40, "null n": 400, "null at": 400, "huge": 400}
+	for _, key := range slices.Sorted(maps.Keys(spans)) {
+		days := spans[key]
+		for range 2 * days {
+			at, n := start.AddDate(0, 0, random.IntN(days)).Format(time.DateTime), fmt.Sprint(random.IntN(200)-100)
+			switch rare := random.IntN(100) == 0; {
+			case rare && key == "null n":
+				n = ""
+			case rare && key == "null at":
+				at = ""
+			case key == "huge" && at > "1990-06":
+				n = []string{"9223372036854775807", "-9223372036854775808", "1125899906842623"}[random.IntN(3)]
+			}
+			fmt.Fprintf(&text, "%s\t%s\t%s\n", key, at, n)
+		}
+	}
+	run := func(also string) mrtest.Rows {
+		job := "[[input]]\ncolumns = ['k', 'at:time', 'n:int']\n"
+		for i, period := range []string{"", "'year(at)'", "'month(at)'", "'date(at)'"} {
+			job += fmt.Sprintf("[[output]]\nname = 'o%d'\ngroup_by = ['k', %s]\nvalues = ['sum(n)', 'count()']\n%s\n", i, period, also)
+		}
+		rows, _, err := runLocal(t, compile(t, job), map[string]string{"input": text.String()})
+		require.NoError(t, err)
+		return rows
+	}
+	fast := run("")
+	assert.Len(t, fast["o0"], 9)
+	assert.Equal(t, run("having = 'max(n) IS NULL OR max(n) IS NOT NULL'"), fast)
 }

@@ -90,3 +90,33 @@ func TestEveryRangeIsKept(t *testing.T) {
 	queryCase{"joined", "1,NULL,4,4,1000|1,1,1,1,1000|1,2,1,0,NULL|4,NULL,1,1,1000|20,NULL,1,0,NULL|NULL,NULL,1,0,NULL"}.check(t, rows["joined"], "localrun")
 	assert.ElementsMatch(t, []string{"5", "30", "9"}, rows["empty"])
 }
+
+// The list is loaded in several splits at once, and has keys that start with others. Some are likely to share a hash.
+func TestALargeListJoinsAsThroughTheShuffleAndInOneOrder(t *testing.T) {
+	const rows = 200_000
+	var list, probes strings.Builder
+	for i := range rows {
+		fmt.Fprintf(&list, "%d%s\t%d\t%s\n", i%(rows*3/4)/2, "\x00"[:i%2], i, strings.Repeat("x", 90))
+	}
+	for i := range rows {
+		fmt.Fprintf(&probes, "%d%s\t%d\t%s\n", i/2, "\x00"[:i%2], i, strings.Repeat("y", 100))
+	}
+	files := map[string]string{"list": list.String(), "probes": probes.String()}
+	text := "[[input]]\nname = 'list'\ncolumns = ['k', 'n:int', 'pad']\n[[input]]\nname = 'probes'\ncolumns = ['k', 'n:int', 'pad']\n" +
+		sqlOutput("totals", "SELECT count(*), sum(l.n % 150000 <> p.n), count(l.n) FROM probes p LEFT JOIN list l ON p.k = l.k") +
+		sqlOutput("pairs", "SELECT p.n, l.n AS m FROM probes p JOIN list l ON p.k = l.k WHERE p.n % 1000 = 1")
+	first, _, err := runLocal(t, compile(t, text), files)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"250000\t0\t200000"}, first["totals"])
+	second, _, err := runLocal(t, compile(t, text), files)
+	require.NoError(t, err)
+	assert.Equal(t, first, second)
+	shuffled, _, err := runLocal(t, compile(t, text), files, "-memory", "16M")
+	require.NoError(t, err)
+	assert.Equal(t, first["totals"], shuffled["totals"])
+	assert.ElementsMatch(t, first["pairs"], shuffled["pairs"])
+
+	files["list"] = strings.NewReplacer("\t90000\t", "\tearly\t", "\t190000\t", "\tlate\t").Replace(files["list"])
+	_, _, err = runLocal(t, compile(t, text), files)
+	assert.ErrorContains(t, err, "list, line 90001: ")
+}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/switchyard/switchyard/lib/internal/base/budget"
+	"github.com/switchyard/switchyard/lib/internal/base/parallel"
 	"github.com/switchyard/switchyard/lib/internal/engine/combine"
 	"github.com/switchyard/switchyard/lib/internal/engine/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/streaming"
@@ -21,8 +22,8 @@ type SmallInputs interface {
 	Size(input int) (bytes int64, readable bool)
 	// Memory is how many bytes the job may keep of them in all.
 	Memory() int64
-	// Map runs an input's map tasks, one after another, with other steps. It counts nothing,
-	// and passes over the bad records that the job tolerates: the input is mapped again later.
+	// Map runs an input's map tasks with other steps, several at once, and numbers them in the order of their records.
+	// It counts nothing, and passes over the bad records that the job tolerates: the input is mapped again later.
 	Map(input int, newMapper func(*Map) Mapper) error
 }
 
@@ -31,9 +32,7 @@ func (j *Job) PrepareWith(ctx context.Context, properties streaming.Properties, 
 	if j.Prepare == nil {
 		return nil
 	}
-	err := j.Prepare(&smallFiles{ctx, j, properties, files, memory})
-	budget.ExtendHeap(j.Held)
-	return err
+	return j.Prepare(&smallFiles{ctx, j, properties, files, memory})
 }
 
 type smallFiles struct {
@@ -59,33 +58,48 @@ func (s *smallFiles) Size(input int) (bytes int64, readable bool) {
 	return bytes, 0 < bytes && bytes <= s.memory
 }
 
-func (s *smallFiles) Map(input int, newMapper func(*Map) Mapper) (err error) {
-	rejects := shuffle.New(shuffle.Config{})
-	out, rejected := combine.New(rejects, 1)[0], new(atomic.Int64)
-	defer func() { out.Discard(); err = errors.Join(err, rejects.Close()) }()
+// Map returns the error of the first split that fails.
+func (s *smallFiles) Map(which int, newMapper func(*Map) Mapper) error {
+	const splitSize = 8 << 20
+	var splits []input.Split
 	for _, file := range s.files {
-		if file.Input != input {
-			continue
-		}
-		m := &Map{Job: s.job, Properties: s.properties, Out: out, Rejected: rejected, newMapper: newMapper}
-		if err := m.RunFile(s.ctx, file); err != nil {
-			return err
+		if file.Input == which {
+			splits = append(splits, input.Splits([]input.File{file.File}, splitSize)...)
 		}
 	}
-	return nil
+	var next, rejected atomic.Int64
+	failures := make([]error, len(splits))
+	err := parallel.Do(max(min(budget.Workers(s.memory), len(splits)), 1), func(int) error {
+		rejects := shuffle.New(shuffle.Config{})
+		out := combine.New(rejects, 1)[0]
+		for i := next.Add(1) - 1; i < int64(len(splits)); i = next.Add(1) - 1 {
+			m := &Map{Job: s.job, Properties: s.properties, Input: which, Number: i, Out: out, Rejected: &rejected, newMapper: newMapper}
+			if failures[i] = m.runSplit(s.ctx, splits[i]); failures[i] != nil {
+				next.Store(int64(len(splits)))
+			}
+		}
+		out.Discard()
+		return rejects.Close()
+	})
+	return errors.Join(cmp.Or(failures...), err)
 }
 
 // RunFile maps a whole file.
 func (m *Map) RunFile(ctx context.Context, file InputFile) error {
-	reader, err := file.Whole().Open()
+	m.Input = file.Input
+	return m.runSplit(ctx, file.Whole())
+}
+
+func (m *Map) runSplit(ctx context.Context, split input.Split) error {
+	reader, err := split.Open()
 	if err != nil {
-		return fmt.Errorf("%s: %w", file.Name, err)
+		return fmt.Errorf("%s: %w", split.File.Name, err)
 	}
 	feed := NewFeed(reader)
 	defer feed.Release()
-	m.Input, m.Origin = file.Input, feed.OriginOf(file.Whole())
+	m.Origin = feed.OriginOf(split)
 	err = m.RunFeed(ctx, feed, func() error { return nil })
-	return cmp.Or(file.CheckUnchanged(), err) // a change explains a bad record too
+	return cmp.Or(split.File.CheckUnchanged(), err) // a change explains a bad record too
 }
 
 // OriginOf describes the split that the feed reads.

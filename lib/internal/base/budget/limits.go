@@ -47,13 +47,6 @@ func MaxWindow() int64 { return maxWindow.Load() }
 // only long lines and decoders get near this. It is not for a process that runs a user's Go code.
 func LimitHeap(memory int64) { debug.SetMemoryLimit(extra + (whole - Shuffle).Of(memory)) }
 
-// ExtendHeap lets the heap have so many bytes of the Shuffle share, if LimitHeap has bounded it.
-func ExtendHeap(bytes int64) {
-	if limit := debug.SetMemoryLimit(-1); limit+bytes > limit {
-		debug.SetMemoryLimit(limit + bytes)
-	}
-}
-
 // A Limiter is a weighted semaphore that admits any one request, however large, when it is idle.
 type Limiter struct {
 	mu         sync.Mutex

@@ -2,7 +2,8 @@ package budget
 
 // The shares that a query with joins or several steps takes out of Shuffle.
 const (
-	Tables     Share = 12 // the sides of joins that are held in memory
+	Tables     Share = 24 // the inputs that joins hold in memory
+	Broadcasts Share = 12 // the sides of joins without an equality, which reducers hold
 	LocalSorts Share = 8  // pairs that a reducer sorts for its own next step
 )
 

@@ -164,20 +164,16 @@ func (r *Reader) Next(into *column.Value) {
 	}
 }
 
-// NextInto is Next for a row of a vector, which keeps a copy of a text. It returns the size of that.
-func (r *Reader) NextInto(v *column.Vector, row int) (textBytes int) {
+// BorrowInto is Next for a row of a vector.
+func (r *Reader) BorrowInto(v *column.Vector, row int) {
 	switch {
 	case r.at < r.leading || kinds[r.data[r.at]] == Int:
 		v.SetNumber(row, column.Widen(r.Int()))
 	case kinds[r.data[r.at]] == Text:
-		var text []byte
-		text, r.at = TextAt(r.data, r.at)
-		v.Texts[row] = v.Keep(text)
-		return len(text)
+		v.Texts[row], r.at = TextAt(r.data, r.at)
 	default:
 		var value column.Value
 		r.Next(&value)
 		v.Set(row, value)
 	}
-	return 0
 }

@@ -41,10 +41,30 @@ func (b *rowBuffer) set(i int, value *column.Value) {
 	}
 }
 
+// repeat is set for the row and those after it, n in all.
+func (b *rowBuffer) repeat(i int, value *column.Value, n int) {
+	b.set(i, value)
+	v := b.Columns[i]
+	if v.Kind != column.Text || value.Null {
+		for row := b.row + 1; row < b.row+n; row++ {
+			v.Set(row, *value)
+		}
+		return
+	}
+	texts := v.Texts[b.row:][:n]
+	for row, text := 1, texts[0]; row < len(texts); row++ {
+		texts[row] = text
+	}
+	b.textBytes += (n - 1) * len(value.Text)
+}
+
 // read sets a range of the row's columns from a pair's fields.
 func (b *rowBuffer) read(from, to int, fields *tuple.Reader) {
 	for _, v := range b.Columns[from:to] {
-		b.textBytes += fields.NextInto(v, b.row)
+		if fields.BorrowInto(v, b.row); v.Kind == column.Text && !v.IsNull(b.row) {
+			v.Texts[b.row] = v.Keep(v.Texts[b.row])
+			b.textBytes += len(v.Texts[b.row])
+		}
 	}
 }
 
@@ -57,6 +77,13 @@ func (b *rowBuffer) full() bool {
 func (b *rowBuffer) rows() *column.Batch {
 	b.Rows = column.AllRows(b.row)
 	return b.Batch
+}
+
+// gather implements buildSide.
+func (b *rowBuffer) gather(into []*column.Vector, rows []int) {
+	for i, v := range into {
+		v.Gather(b.Columns[i], rows)
+	}
 }
 
 func (b *rowBuffer) reset() {
@@ -75,8 +102,10 @@ func (w *worker) newCollector(port *plan.Port) *collector {
 	return &collector{*newRowBuffer(port.Layout), w.start(port.Steps, plan.IDs(port.Layout)), w.stopped}
 }
 
-func (c *collector) endRow() error {
-	if c.row++; !c.full() {
+func (c *collector) endRow() error { return c.endRows(1) }
+
+func (c *collector) endRows(n int) error {
+	if c.row += n; !c.full() {
 		return nil
 	}
 	return c.endBatch()

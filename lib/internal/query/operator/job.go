@@ -8,7 +8,6 @@ package operator
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 
 	"github.com/switchyard/switchyard/lib/internal/base/budget"
@@ -70,7 +69,9 @@ func (p *Plan) prepare(job *task.Job, small task.SmallInputs) error {
 			return err
 		}
 		sizes[input].InMemory = false
-		debug.FreeOSMemory() // the shuffle will want what the tables took
+		for _, t := range prepared.tables {
+			t.free()
+		}
 	}
 }
 
@@ -85,9 +86,10 @@ func newProgram(p *plan.Physical) *program { return &program{p, map[*plan.Table]
 // load fills the tables. With an error it returns the input at fault.
 func (p *program) load(small task.SmallInputs, tolerant bool) (input int, err error) {
 	for _, t := range p.Tables {
-		p.tables[t] = newTable(t)
+		p.tables[t] = newTable(t, small.Memory())
 	}
-	memory := &allowance{left: small.Memory()}
+	memory := &allowance{}
+	memory.left.Store(small.Memory())
 	for i, r := range p.Readers {
 		if !r.Fills {
 			continue
@@ -96,7 +98,8 @@ func (p *program) load(small task.SmallInputs, tolerant bool) (input int, err er
 			return i, errDoesNotFit // or a table could keep a record that the job then rejects
 		}
 		memory.size, _ = small.Size(i)
-		memory.read, memory.taken = 0, 0
+		memory.read.Store(0)
+		memory.taken.Store(0)
 		if err := small.Map(i, func(m *task.Map) task.Mapper { return p.newMapper(m, memory) }); err != nil {
 			return i, err
 		}
@@ -146,7 +149,7 @@ func (p *program) memory() (share budget.Share, held int64) {
 		share += budget.LocalSorts
 	}
 	if slices.ContainsFunc(p.Exchanges, func(e *plan.Exchange) bool { _, ok := e.Reduce.(*plan.Broadcast); return ok }) {
-		share += budget.Tables
+		share += budget.Broadcasts
 	}
 	for _, t := range p.tables {
 		held += t.bytes

@@ -30,8 +30,11 @@ func (w *worker) localFor(e *plan.Exchange) *local {
 	return w.locals[e]
 }
 
-// closeLocals frees the pairs that a failure has left.
-func (w *worker) closeLocals() (err error) {
+// close frees the worker's own tables, and the pairs that a failure has left.
+func (w *worker) close() (err error) {
+	for _, t := range w.own {
+		t.free()
+	}
 	for _, l := range w.locals {
 		l.in.Discard()
 		err = errors.Join(err, l.pairs.Close())

@@ -26,6 +26,7 @@ type mapper struct {
 
 	// allowance is set while the input is loaded into tables.
 	allowance *allowance
+	reported  int64 // of the task's bytes, to the allowance
 	// screens means that a record on which an expression fails is tolerated, and so
 	// must be found before any of its pairs is sent.
 	screens bool
@@ -40,7 +41,7 @@ type mapper struct {
 var blocks = sync.Pool{New: func() any { return new(format.Block) }}
 
 func (p *program) newMapper(t *task.Map, allowance *allowance) task.Mapper {
-	m := &mapper{Map: t, reader: p.Readers[t.Input], allowance: allowance}
+	m := &mapper{Map: t, reader: p.Readers[t.Input], allowance: allowance, reported: t.Tally.Bytes}
 	m.screens = t.Job.MaxBadRecords > 0 && slices.ContainsFunc(plan.Exprs(m.reader.Steps), canFail)
 	m.pipelines = (&worker{program: p, mapper: m}).start(m.reader.Steps, plan.IDs(m.reader.Layout))
 	if len(m.reader.Partitions) > 0 {
@@ -72,9 +73,6 @@ func canFail(e *expr.Expr) bool { return e != nil && e.CanFail() }
 func (m *mapper) isLoading() bool { return m.allowance != nil }
 
 func (m *mapper) mapLines(lines []byte) (err error) {
-	if m.isLoading() {
-		m.allowance.read += int64(len(lines))
-	}
 	if m.decoder == nil {
 		// A fault in the file's head then has the task's first line as its place.
 		if m.decoder, err = m.reader.Input.Format.NewDecoder(m.Map); err != nil {
@@ -122,6 +120,10 @@ func (m *mapper) mayUse(bounds []column.Bounds) bool {
 }
 
 func (m *mapper) mapBlock() error {
+	if m.isLoading() {
+		m.allowance.read.Add(m.Tally.Bytes - m.reported)
+		m.reported = m.Tally.Bytes
+	}
 	if m.screens {
 		m.screen()
 	}

@@ -88,6 +88,8 @@ func (m *merge) receive(group tuple.Reader, pairs *task.Cursor) (err error) {
 	return m.finish(overflowed && span[0] < span[1])
 }
 
+func isNull(v column.Value) bool { return v.Null }
+
 func (m *merge) forward(to *collector, value []byte) error {
 	for i := range m.key {
 		to.set(i, &m.key[i])
@@ -113,7 +115,7 @@ func (m *merge) add(to *rowBuffer, side int, value []byte) {
 func (m *merge) join(overflow bool) (err error) {
 	probe := m.probe.rows()
 	defer func() { m.probe.reset(); m.spans = m.spans[:0] }()
-	m.pairs.begin(probe, m.build.Batch)
+	m.pairs.begin(probe, m.build)
 	m.base = 0
 	err = m.offer(func(row int) [2]int { return m.spans[row] })
 	if overflow && len(probe.Rows) > 0 && err == nil {
@@ -138,7 +140,7 @@ func (m *merge) offer(spanOf func(probeRow int) [2]int) error {
 
 // replay makes each batch of the overflow the build side in turn.
 func (m *merge) replay(visit func() error) error {
-	m.base, m.pairs.build = m.build.row, m.replayed.Batch
+	m.base, m.pairs.build = m.build.row, m.replayed
 	defer m.replayed.reset()
 	for value, err := range m.overflow.Records {
 		if err == nil && m.replayed.full() {
@@ -158,7 +160,7 @@ func (m *merge) replay(visit func() error) error {
 func (m *merge) finish(overflow bool) error {
 	err := m.join(overflow)
 	if m.Kind == plan.FullJoin && err == nil {
-		m.base, m.pairs.build = 0, m.build.Batch
+		m.base, m.pairs.build = 0, m.build
 		if err = m.pushUnpaired(m.build.row); err == nil {
 			err = m.replay(func() error { return m.pushUnpaired(m.replayed.row) })
 		}

@@ -20,12 +20,18 @@ type pairing struct {
 	// onPair, if it is set, hears of each build row that pairs.
 	onPair func(buildRow int)
 
-	probe, build         *column.Batch
+	probe                *column.Batch
+	build                buildSide
 	probeRows, buildRows []int  // the candidates so far
 	paired               []bool // for each row of the probe
 	out                  *column.Batch
 	origins              []int
-	touched              int // keeps the loads that warm the cache from being optimized away
+}
+
+// A buildSide has the rows that probe rows are paired with.
+type buildSide interface {
+	// gather fills vectors with some of its rows. A negative row stands for NULLs.
+	gather(into []*column.Vector, rows []int)
 }
 
 func (w *worker) newPairing(p *plan.Pairing, built []*expr.Expr, probe []expr.ID, next []*plan.Step) *pairing {
@@ -47,7 +53,7 @@ func (w *worker) newPairing(p *plan.Pairing, built []*expr.Expr, probe []expr.ID
 	return j
 }
 
-func (j *pairing) begin(probe, build *column.Batch) {
+func (j *pairing) begin(probe *column.Batch, build buildSide) {
 	j.probe, j.build = probe, build
 	j.paired = append(j.paired[:0], make([]bool, probe.Size)...)
 }
@@ -92,15 +98,7 @@ func (j *pairing) gather() {
 	for _, i := range j.carried {
 		j.out.Columns[i].Gather(j.probe.Columns[i], j.probeRows)
 	}
-	for i := range j.built {
-		v := j.out.Columns[len(j.probe.Columns)+i]
-		v.Gather(j.build.Columns[i], j.buildRows)
-		for _, text := range v.Texts { // these lie all over a table, and here their cache misses overlap
-			if len(text) > 0 {
-				j.touched += int(text[0]) + int(text[len(text)-1])
-			}
-		}
-	}
+	j.build.gather(j.out.Columns[len(j.probe.Columns):][:j.built], j.buildRows)
 	j.origins = j.origins[:0]
 	for _, row := range j.probeRows {
 		j.origins = append(j.origins, j.probe.Origin(max(row, 0)))

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,15 +38,7 @@ func (w *worker) stopped() error {
 	return nil
 }
 
-func (w *worker) tableFor(t *plan.Table) *table {
-	if shared := w.tables[t]; shared != nil {
-		return shared
-	}
-	if w.own[t] == nil {
-		w.own[t] = newTable(t)
-	}
-	return w.own[t]
-}
+func (w *worker) tableFor(t *plan.Table) *table { return cmp.Or(w.tables[t], w.own[t]) }
 
 // An operator runs one step of a pipeline.
 type operator interface {
@@ -107,7 +100,7 @@ func (w *worker) newOperator(step *plan.Step, layout []expr.ID) operator {
 	case *plan.Send:
 		return w.newSender(op, layout)
 	case *plan.Fill:
-		return &filler{newProjection(op.Values, layout), w.mapper, w.tables[op.Table], make([]column.Value, len(op.Values))}
+		return w.newFiller(op, layout)
 	case *plan.Emit:
 		return w.newWriter(op, layout)
 	}

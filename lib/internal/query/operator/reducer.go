@@ -43,7 +43,7 @@ func (p *program) newReducer(r *task.Reduce) task.Reducer {
 		}
 		return receivers[e.Label].receive(tuple.ReadKey(group), &r.Cursor)
 	}
-	return task.Reducer{Reduce: reduce, Flush: flush, Close: w.closeLocals}
+	return task.Reducer{Reduce: reduce, Flush: flush, Close: w.close}
 }
 
 func (w *worker) newReceiver(e *plan.Exchange) receiver {

@@ -19,6 +19,7 @@ type rollUp struct {
 	lanes    []lane
 	partials partialReader
 	finisher finisher
+	periods  *periodSums // nil if there is no fast path
 }
 
 type level struct {
@@ -45,6 +46,7 @@ func (w *worker) newRollUp(p *plan.RollUp) *rollUp {
 		r.lanes = append(r.lanes, newLane(planned, r.levels[0].totals))
 	}
 	r.partials = newPartialReader(p, r.levels[0].totals)
+	r.periods = newPeriodSums(r)
 	return r
 }
 
@@ -52,7 +54,17 @@ func (r *rollUp) receive(group tuple.Reader, pairs *task.Cursor) error {
 	for d := range r.Shared {
 		group.Next(&r.current[d])
 	}
-	for open, more := false, true; more; open, more = true, pairs.Advance() {
+	open := false
+	if r.periods != nil {
+		if r.periods.gather(pairs) {
+			return r.writePeriods()
+		}
+		if err := r.replayPeriods(); err != nil {
+			return err
+		}
+		open = len(r.periods.periods) > 0
+	}
+	for more := true; more; open, more = true, pairs.Advance() {
 		sort := tuple.ReadKey(pairs.SortFields())
 		if err := r.advance(&sort, open); err != nil {
 			return err
@@ -73,34 +85,40 @@ func (r *rollUp) receive(group tuple.Reader, pairs *task.Cursor) error {
 }
 
 // advance moves to a pair's dimensions, and closes the open groups that it is not in.
-func (r *rollUp) advance(sort *tuple.Reader, open bool) error {
-	for d := r.Shared; d < len(r.current); d++ {
+func (r *rollUp) advance(sort *tuple.Reader, open bool) (err error) {
+	for d := r.Shared; d < len(r.current) && err == nil; d++ {
 		var next column.Value
-		kind := r.Dimensions[d].Kind
-		if sort.Next(&next); open && same(&next, &r.current[d], kind) {
-			continue
-		}
-		for i := 0; i < len(r.levels) && r.levels[i].Depth > d; i++ {
-			l, period := &r.levels[i], int64(nullPeriod)
-			if l.isCoarse && l.Depth == d+1 {
-				if !next.Null {
-					period = l.Columns[d].Kind.From(kind, next.Number.Low)
-				}
-				if open && period == l.period {
-					break
-				}
-			}
-			if open {
-				if err := r.closeLevel(i); err != nil {
-					return err
-				}
-			}
-			l.period = period
-		}
-		keep(&r.current[d], &next)
-		open = false
+		sort.Next(&next)
+		open, err = r.advanceTo(d, &next, open)
 	}
-	return nil
+	return err
+}
+
+// advanceTo is advance for one dimension. It reports whether all groups are still open.
+func (r *rollUp) advanceTo(d int, next *column.Value, open bool) (bool, error) {
+	kind := r.Dimensions[d].Kind
+	if open && same(next, &r.current[d], kind) {
+		return true, nil
+	}
+	for i := 0; i < len(r.levels) && r.levels[i].Depth > d; i++ {
+		l, period := &r.levels[i], int64(nullPeriod)
+		if l.isCoarse && l.Depth == d+1 {
+			if !next.Null {
+				period = l.Columns[d].Kind.From(kind, next.Number.Low)
+			}
+			if open && period == l.period {
+				break
+			}
+		}
+		if open {
+			if err := r.closeLevel(i); err != nil {
+				return false, err
+			}
+		}
+		l.period = period
+	}
+	keep(&r.current[d], next)
+	return false, nil
 }
 
 func (r *rollUp) addToLane(sort *tuple.Reader, value []byte) (err error) {

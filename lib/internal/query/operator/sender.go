@@ -102,17 +102,17 @@ func (s *sender) sendSpread(rows []int) {
 
 func (s *sender) sendPairs(rows []int) {
 	for len(rows) > 0 {
-		n := s.affordable(rows)
+		n := affordable(s.vectors[:len(s.group)+len(s.sort)], rows)
 		s.sendBatch(rows[:n])
 		rows = rows[n:]
 	}
 }
 
 // affordable returns for how many of the rows to make keys at once. Each takes as much memory as the longest.
-func (s *sender) affordable(rows []int) int {
+func affordable(keys []*column.Vector, rows []int) int {
 	const memory = 256 << 10
 	rows, lengths := rows[:min(len(rows), column.BatchRows)], 0
-	for _, v := range s.vectors[:len(s.group)+len(s.sort)] {
+	for _, v := range keys {
 		if texts := v.Texts; v.Kind == column.Text {
 			for _, row := range rows {
 				lengths |= len(texts[row])

@@ -1,199 +1,200 @@
 package operator
 
 import (
-	"hash/maphash"
-	"math/bits"
+	"cmp"
+	"errors"
+	"math"
+	"runtime"
 	"slices"
+	"sync"
 
+	"github.com/switchyard/switchyard/lib/internal/base/offheap"
+	"github.com/switchyard/switchyard/lib/internal/base/swar"
 	"github.com/switchyard/switchyard/lib/internal/column"
 	"github.com/switchyard/switchyard/lib/internal/engine/tuple"
 	"github.com/switchyard/switchyard/lib/internal/query/plan"
 )
 
-// A table holds a join's build side in memory. Once it is indexed, any number of goroutines may search it.
+// A table holds a join's build side in memory. Any number of goroutines may fill it, and
+// once it is indexed any number may search it. A row lies in one piece, at an offset above 0:
+//
+//	the offset of another row with its keys | the keys and a Divider | the Built columns, as a value
 type table struct {
 	*plan.Table
-	rows  *column.Batch
-	keys  []*column.Vector // the last columns of rows
-	bytes int64
+	limit int64
 
-	// By hash: each slot has a row, plus 1, and next leads from a row to another of the same slot.
-	slots, next []int32
-	// By range: the rows in the order of their low bounds, as a balanced tree in which
-	// each middle entry also has the row with the highest bound of its stretch.
-	byLow, highest []int32
+	mu      sync.Mutex
+	memory  offheap.Region // nil until it has a row
+	cleanup runtime.Cleanup
+	end     int
+	bytes   int64 // of the rows and their index
+	batches []addedRows
+	seen    map[string]struct{} // each row of a Distinct table
 
-	// seen has each row of a Distinct table, encoded.
-	seen    map[string]struct{}
-	encoded tuple.Builder
+	// One of these is its index.
+	hashed *hashIndex
+	ranged *rangeIndex
 }
 
-func newTable(p *plan.Table) *table {
-	t := &table{Table: p, rows: newBatch(slices.Concat(p.Built, p.Keys))}
-	if t.keys = t.rows.Columns[len(p.Built):]; p.Distinct {
-		t.seen = map[string]struct{}{}
-	}
-	return t
+// A cell is the hash of a row's keys, and then its offset.
+type cell uint64
+
+func (c cell) hash() uint32 { return uint32(c >> 32) }
+func (c cell) offset() int  { return int(uint32(c)) }
+
+// addedRows are a batch, with the place in the job's inputs that it came from.
+type addedRows struct {
+	input, task int64
+	cells       []cell
 }
 
-// rowCost and fieldCost allow for the index, and for the growth of slices.
-const rowCost, fieldCost = 12, 32
+const (
+	linkSize = 4
+	// These are what a row takes in each kind of index, and in the set of those that have been seen.
+	hashedCost, rangedCost, seenCost = 24, 72, 64
+)
 
-// add copies a row, unless it has a NULL key, with which it could pair with none.
-func (t *table) add(row []column.Value) {
-	if slices.ContainsFunc(row[len(t.Built):], isNull) || t.Distinct && t.repeats(row) {
-		return
-	}
-	for i, v := range t.rows.Columns {
-		if v.Append(row[i]); v.Kind == column.Text {
-			t.bytes += int64(fieldCost + len(row[i].Text))
-		} else {
-			t.bytes += fieldCost / 2
-		}
-	}
-	t.rows.Size, t.bytes = t.rows.Size+1, t.bytes+rowCost
+var errDoesNotFit = errors.New("the input does not fit in memory")
+
+// newTable returns one that can take up to so many bytes, and only uses those that it fills.
+func newTable(p *plan.Table, limit int64) *table {
+	return &table{Table: p, limit: min(limit, math.MaxInt32-linkSize-swar.Overhang), end: linkSize, seen: map[string]struct{}{}}
 }
 
-// repeats reports whether it has been shown a row before.
-func (t *table) repeats(row []column.Value) bool {
-	t.encoded.Reset()
-	for i, value := range row {
-		switch {
-		case value.Null:
-			t.encoded.KeyNull()
-		case t.rows.Columns[i].Kind == column.Text:
-			t.encoded.KeyText(value.Text)
-		default:
-			t.encoded.KeyWide(value.Number)
-		}
-	}
-	_, found := t.seen[string(t.encoded.Key)]
-	if !found {
-		t.seen[string(t.encoded.Key)] = struct{}{}
-		t.bytes += int64(2*fieldCost + len(t.encoded.Key))
-	}
-	return found
+// free is for a table that is certainly done with. A job keeps any other for as long as it may run.
+func (t *table) free() {
+	t.cleanup.Stop()
+	t.memory.Free()
+	t.memory = nil
 }
 
-func isNull(v column.Value) bool { return v.Null }
+// A tableWriter adds one goroutine's rows to a table.
+type tableWriter struct {
+	*table
+	input, task int64
 
-func (t *table) index() {
-	if t.Ranges {
-		t.indexRanges()
-		return
-	}
-	t.slots, t.next = make([]int32, 2<<bits.Len(uint(t.rows.Size))), make([]int32, t.rows.Size)
-	var hashes []uint64
-	for from := 0; from < t.rows.Size; from += column.BatchRows {
-		rows := slices.Clone(column.AllRows(min(column.BatchRows, t.rows.Size-from)))
-		for i := range rows {
-			rows[i] += from
-		}
-		hashes = hashRows(hashes, t.keys, rows)
-		for i, row := range rows {
-			slot := &t.slots[hashes[i]&uint64(len(t.slots)-1)]
-			t.next[row], *slot = *slot, int32(row+1)
-		}
-	}
+	keys    tuple.Batch
+	value   tuple.Builder
+	encoded []byte
 }
 
-var hashSeed = maphash.MakeSeed()
-
-// hashRows returns, in the memory of hashes, one for the keys of each of the rows.
-func hashRows(hashes []uint64, keys []*column.Vector, rows []int) []uint64 {
-	hashes = append(hashes[:0], make([]uint64, len(rows))...)
-	mix := func(hash, word uint64) uint64 {
-		high, low := bits.Mul64(hash^word, 0x9e3779b97f4a7c15)
-		return high ^ low
-	}
-	for _, v := range keys {
-		for i, row := range rows {
-			if v.IsNull(row) {
-				continue
+// add takes the Built columns and then the keys. It returns how many more bytes the table takes.
+func (w *tableWriter) add(vectors []*column.Vector, rows []int) (bytes int64, err error) {
+	built, keys := vectors[:len(w.Built)], vectors[len(w.Built):]
+	w.encoded = emptied(w.encoded)
+	cells := make([]cell, 0, len(rows))
+	for len(rows) > 0 {
+		n := encodeKeys(&w.keys, keys, rows)
+		for i, row := range rows[:n] {
+			if slices.ContainsFunc(keys, func(v *column.Vector) bool { return v.IsNull(row) }) {
+				continue // it could pair with none
 			}
-			if v.Kind == column.Text {
-				hashes[i] = mix(hashes[i], maphash.Bytes(hashSeed, v.Texts[row]))
+			w.value.Reset()
+			for _, v := range built {
+				w.value.ValueOf(v, row)
+			}
+			start, key := len(w.encoded), w.keys.Key(i)
+			w.encoded = append(append(append(w.encoded, make([]byte, linkSize)...), key...), w.value.Value()...)
+			if w.Distinct && w.repeats(w.encoded[start:]) {
+				w.encoded = w.encoded[:start]
 			} else {
-				hashes[i] = mix(hashes[i], uint64(v.Ints[row]))
+				cells = append(cells, cell(hashKey(key))<<32|cell(start))
 			}
 		}
+		rows = rows[n:]
 	}
-	return hashes
+	return w.store(cells)
 }
 
-// touch loads what a search will need of some rows, each plus 1, so that the cache misses overlap.
-func (t *table) touch(rows []uint64) (sum int) {
-	for _, v := range t.keys {
-		for _, row := range rows {
-			switch {
-			case row == 0:
-			case v.Kind != column.Text:
-				sum += int(t.next[row-1]) + int(v.Ints[row-1])
-			case len(v.Texts[row-1]) > 0:
-				sum += int(t.next[row-1]) + int(v.Texts[row-1][0])
-			}
-		}
+// encodeKeys encodes the keys of the first rows, and returns how many.
+func encodeKeys(into *tuple.Batch, keys []*column.Vector, rows []int) int {
+	rows = rows[:affordable(keys, rows)]
+	into.Reset(len(rows))
+	for _, v := range keys {
+		into.KeyVector(v, rows)
 	}
-	return sum
+	into.Divide() // so that no key starts with another
+	return len(rows)
 }
 
-// hasKeys reports whether a row of the table has the keys in a row of other vectors.
-func (t *table) hasKeys(row int, keys []*column.Vector, keyRow int) bool {
-	for i, v := range keys {
-		if own := t.keys[i]; v.Kind == column.Text {
-			if string(own.Texts[row]) != string(v.Texts[keyRow]) {
-				return false
-			}
-		} else if own.Number(row) != v.Number(keyRow) {
-			return false
-		}
-	}
-	return true
-}
-
-func (t *table) indexRanges() {
-	low, high := t.keys[0], t.keys[1]
-	t.byLow, t.highest = make([]int32, t.rows.Size), make([]int32, t.rows.Size)
-	for row := range t.byLow {
-		t.byLow[row] = int32(row)
-	}
-	slices.SortFunc(t.byLow, func(a, b int32) int { return low.Compare(int(a), low, int(b)) })
-	var fill func(from, to int) int32
-	fill = func(from, to int) int32 {
-		middle := (from + to) / 2
-		best := t.byLow[middle]
-		for _, half := range [][2]int{{from, middle}, {middle + 1, to}} {
-			if half[0] < half[1] {
-				if row := fill(half[0], half[1]); high.Compare(int(row), high, int(best)) > 0 {
-					best = row
-				}
-			}
-		}
-		t.highest[middle] = best
-		return best
-	}
-	if t.rows.Size > 0 {
-		fill(0, t.rows.Size)
-	}
-}
-
-// around appends the rows, among a stretch of byLow, whose bounds hold a row of points.
-func (t *table) around(found []int, points *column.Vector, row, from, to int) []int {
-	low, high := t.keys[0], t.keys[1]
-	for from < to {
-		middle := (from + to) / 2
-		if high.Compare(int(t.highest[middle]), points, row) < 0 {
-			break
-		}
-		found = t.around(found, points, row, from, middle)
-		candidate := int(t.byLow[middle])
-		if low.Compare(candidate, points, row) > 0 {
-			break
-		}
-		if high.Compare(candidate, points, row) >= 0 {
-			found = append(found, candidate)
-		}
-		from = middle + 1
+// repeats reports whether the table has been shown a row before.
+func (t *table) repeats(row []byte) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, found := t.seen[string(row)]
+	if !found {
+		t.seen[string(row)] = struct{}{}
 	}
 	return found
+}
+
+func (w *tableWriter) store(cells []cell) (bytes int64, err error) {
+	if len(cells) == 0 {
+		return 0, nil
+	}
+	size, count := int64(len(w.encoded)), int64(len(cells))
+	if bytes = size + count*hashedCost; w.Ranges {
+		bytes = 2*size + count*rangedCost
+	}
+	if w.Distinct {
+		bytes += size + count*seenCost
+	}
+	start, err := w.reserve(addedRows{w.input, w.task, cells}, len(w.encoded), bytes)
+	if err != nil {
+		return 0, err
+	}
+	copy(w.memory[start:], w.encoded)
+	for i := range cells {
+		cells[i] += cell(start)
+	}
+	return bytes, nil
+}
+
+// reserve returns where some rows go.
+func (t *table) reserve(rows addedRows, size int, cost int64) (start int, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.bytes += cost; t.bytes > t.limit {
+		return 0, errDoesNotFit
+	}
+	if t.memory == nil {
+		if t.memory, err = offheap.New(linkSize + int(t.limit) + swar.Overhang); err != nil {
+			return 0, err
+		}
+		t.cleanup = runtime.AddCleanup(t, offheap.Region.Free, t.memory)
+	}
+	t.end, t.batches = t.end+size, append(t.batches, rows)
+	return t.end - size, nil
+}
+
+func (t *table) isIndexed() bool { return t.hashed != nil || t.ranged != nil }
+
+// index takes the rows in the order of the inputs, so that a join's rows have one order in every run.
+func (t *table) index() {
+	slices.SortStableFunc(t.batches, func(a, b addedRows) int { return cmp.Or(cmp.Compare(a.input, b.input), cmp.Compare(a.task, b.task)) })
+	if t.Ranges {
+		t.ranged = newRangeIndex(t)
+	} else {
+		t.hashed = newHashIndex(t)
+	}
+	t.batches, t.seen = nil, nil
+}
+
+// gather implements buildSide. A row is the offset of its value. The texts are borrowed.
+func (t *table) gather(into []*column.Vector, rows []int) {
+	for _, v := range into {
+		v.Reset(len(rows))
+	}
+	for i, row := range rows {
+		if row < 0 {
+			for _, v := range into {
+				v.SetNull(i)
+			}
+			continue
+		}
+		fields := tuple.ReadValue(t.memory[row:])
+		for _, v := range into {
+			fields.BorrowInto(v, i)
+		}
+	}
 }
