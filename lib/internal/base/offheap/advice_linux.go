@@ -2,13 +2,12 @@ package offheap
 
 import "golang.org/x/sys/unix"
 
-// useHugePages asks for them below an offset, where they save most page faults and
-// TLB misses, and not above, where one would be partly wasted. The kernel may decline.
-func useHugePages(b []byte, below int) {
-	if below > 0 {
-		_ = unix.Madvise(b[:below], unix.MADV_HUGEPAGE)
-		_ = unix.Madvise(b[below:], unix.MADV_NOHUGEPAGE)
+func useHugePages(b []byte, wanted bool) {
+	advice := unix.MADV_NOHUGEPAGE
+	if wanted {
+		advice = unix.MADV_HUGEPAGE
 	}
+	_ = unix.Madvise(b, advice) // which the kernel may decline
 }
 
 // Populate gives the Region all its pages at once. That is for memory that is read before it

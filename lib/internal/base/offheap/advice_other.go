@@ -2,7 +2,7 @@
 
 package offheap
 
-func useHugePages([]byte, int) {}
+func useHugePages([]byte, bool) {}
 
 // Populate does nothing here.
 func (Region) Populate() {}

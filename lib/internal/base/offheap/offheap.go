@@ -16,16 +16,32 @@ const hugePage = 2 << 20
 
 // New returns a Region of the given size, for use all over and again and again.
 func New(size int) (Region, error) {
-	mapped := size
-	if size > hugePage {
-		mapped = (size + hugePage - 1) &^ (hugePage - 1) // so that the kernel aligns it
+	r, err := NewSparse(size)
+	if err == nil {
+		r.WillUse(size)
 	}
-	r, err := allocate(mapped)
+	return r, err
+}
+
+// NewSparse returns a Region of which little may ever be used. It has small pages, until WillUse says otherwise.
+func NewSparse(size int) (Region, error) {
+	if size < hugePage {
+		return allocate(size)
+	}
+	r, err := allocate((size + hugePage - 1) &^ (hugePage - 1)) // so that the kernel aligns it
 	if err != nil {
 		return nil, err
 	}
-	useHugePages(r, size&^(hugePage-1))
+	useHugePages(r, false)
 	return r[:size], nil
+}
+
+// WillUse asks for huge pages for so many bytes, where they save most page
+// faults and TLB misses. It leaves out the last, which would be partly wasted.
+func (r Region) WillUse(size int) {
+	if size >= hugePage {
+		useHugePages(r[:size&^(hugePage-1)], true)
+	}
 }
 
 // NewSequential returns a Region that is about to be filled once, in order. It has small pages:

@@ -55,6 +55,8 @@ func (t *Table) eachOwnShard(visit func(*store)) {
 
 func (t *Table) sharedAllowance() int { return min(t.allowance(), maxSize) }
 
+func (t *Table) shardAllowance() int { return t.sharedAllowance() / len(t.outbox.shards) }
+
 // foldShared unlocks the shard in the end. It reports whether it took the pairs.
 func (t *Table) foldShared(s *shard, pairs []byte, count int) bool {
 	defer s.Unlock()
@@ -62,7 +64,7 @@ func (t *Table) foldShared(s *shard, pairs []byte, count int) bool {
 		s.bypass -= count
 		return false
 	}
-	if s.capacity == 0 && !t.resize(&s.store, firstSlots) {
+	if s.capacity == 0 && !t.open(&s.store, t.shardAllowance()) {
 		return false
 	}
 	if t.foldInto(&s.store, swar.Start(pairs), count); s.crowded() {
@@ -74,13 +76,12 @@ func (t *Table) foldShared(s *shard, pairs []byte, count int) bool {
 }
 
 func (t *Table) ensureSharedCapacity(s *store) {
-	if t.grow(s, t.outbox.keys, t.sharedAllowance()/len(t.outbox.shards)) {
+	if t.grow(s, t.outbox.keys, t.shardAllowance()) {
 		return
 	}
-	s.bypass = s.backoff(minFoldsBeforeShuffle)
-	if s.drain(t.toShuffle(s.layout)); s.bypass > 0 {
-		s.free(t.shuffle)
+	if s.bypass = s.backoff(minFoldsBeforeShuffle); s.bypass > 0 {
+		s.close(t.shuffle, t.toShuffle(s.layout))
 	} else {
-		clear(s.index)
+		s.drain(t.toShuffle(s.layout))
 	}
 }

@@ -1,6 +1,7 @@
 package combine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/switchyard/switchyard/lib/internal/base/budget"
@@ -39,7 +40,7 @@ func (t *Table) addSlow(p *tuple.Builder) {
 		}
 		t.startBypass()
 		t.layout, t.batch = wider, make([]byte, batchSize*wider.size()+swar.Overhang)
-		if !t.resize(&t.store, firstSlots) {
+		if !t.open(&t.store, t.ownAllowance()) {
 			t.free()
 			t.Pass(p)
 			return
@@ -80,11 +81,7 @@ func (t *Table) ensureCapacity() {
 	if !t.crowded() {
 		return
 	}
-	most := min(t.allowance()/t.shuffle.Writers, maxSize)
-	if t.team != nil {
-		most = min(most/6, maxOwnSize) // the rest is for the shards
-	}
-	if t.grow(&t.store, t.sampledKeys(), most) {
+	if t.grow(&t.store, t.sampledKeys(), t.ownAllowance()) {
 		return
 	}
 	if t.chooseRoute(); t.outbox != nil {
@@ -93,17 +90,24 @@ func (t *Table) ensureCapacity() {
 		t.startBypass()
 		return
 	}
-	t.drainOwn()
-	clear(t.index)
+	t.emptyOwn(t.drain)
 }
 
 // allowance is how much memory all stores together may take.
 func (t *Table) allowance() int { return int(budget.Combining.Of(t.shuffle.Memory)) }
 
+func (t *Table) ownAllowance() int {
+	most := min(t.allowance()/t.shuffle.Writers, maxSize)
+	if t.team != nil {
+		return min(most/6, maxOwnSize) // the rest is for the shards
+	}
+	return most
+}
+
 // grow enlarges a crowded store up to most bytes, for as many keys as are expected if
 // that is known. It reports whether it is worth adding another batch.
 func (t *Table) grow(s *store, keys, most int) bool {
-	largest, expected := min(most, (len(s.memory)+t.shuffle.Spare())/16*15)/s.cost(), keys+keys/2
+	largest, expected := min(most, (s.held+t.shuffle.Spare())/16*15)/s.cost(), keys+keys/2
 	if keys > 2*largest || expected <= s.capacity && s.hasLongTail() {
 		return false
 	}
@@ -112,7 +116,7 @@ func (t *Table) grow(s *store, keys, most int) bool {
 		wanted *= 2
 	}
 	wanted = min(max(wanted, expected), largest)
-	return wanted > s.capacity+s.capacity/4 && t.resize(s, wanted)
+	return wanted > s.capacity+s.capacity/4 && s.resize(t.shuffle, wanted)
 }
 
 // hasLongTail reports whether new keys come almost as often as when the store was smaller. With skewed
@@ -121,7 +125,7 @@ func (s *store) hasLongTail() bool {
 	last := s.lastGrowth
 	if !last.stalled && s.seen > last.seen {
 		newShare := float64(s.used-last.used) / float64(s.seen-last.seen)
-		s.lastGrowth = growth{s.seen, s.used, newShare, len(s.memory) >= maxOwnSize && newShare > 0.85*last.newShare && last.seen > 0}
+		s.lastGrowth = growth{s.seen, s.used, newShare, s.held >= maxOwnSize && newShare > 0.85*last.newShare && last.seen > 0}
 	}
 	return s.lastGrowth.stalled
 }
@@ -133,12 +137,10 @@ type growth struct {
 	stalled    bool
 }
 
-func (t *Table) resize(s *store, capacity int) bool {
-	done, err := s.resize(t.shuffle, capacity)
-	if err != nil {
-		t.err = err
-	}
-	return done
+func (t *Table) open(s *store, most int) bool {
+	err := s.open(t.shuffle, most)
+	t.err = cmp.Or(t.err, err)
+	return err == nil
 }
 
 // toShuffle returns a function that writes slots of a layout to the shuffle.
@@ -146,13 +148,14 @@ func (t *Table) toShuffle(l layout) func(slot) {
 	return func(pair slot) { t.out.Add(l.key(pair), l.value(pair)) }
 }
 
-func (t *Table) drainOwn() {
+// emptyOwn sends on the pairs that empty passes to its argument.
+func (t *Table) emptyOwn(empty func(to func(slot))) {
 	if t.outbox == nil {
-		t.drain(t.toShuffle(t.layout))
+		empty(t.toShuffle(t.layout))
 		return
 	}
 	count := 0
-	t.drain(func(pair slot) {
+	empty(func(pair slot) {
 		t.copy(swar.Start(t.batch).Plus(count*t.size()), pair)
 		if count++; count == batchSize {
 			t.post(count)
@@ -165,7 +168,7 @@ func (t *Table) drainOwn() {
 func (t *Table) startBypass() {
 	if t.capacity > 0 {
 		t.sendBatch()
-		t.drainOwn()
+		t.emptyOwn(func(to func(slot)) { t.close(t.shuffle, to) })
 		t.closeOutbox()
 	}
 	t.free()

@@ -141,10 +141,7 @@ func (t *Table) Close() error {
 		top.drain()
 	}
 	t.startBypass()
-	t.eachOwnShard(func(s *store) {
-		s.drain(t.toShuffle(s.layout))
-		s.free(t.shuffle)
-	})
+	t.eachOwnShard(func(s *store) { s.close(t.shuffle, t.toShuffle(s.layout)) })
 	if err := t.out.Close(); err != nil {
 		return err
 	}

@@ -158,7 +158,7 @@ func (t *table) reserve(rows addedRows, size int, cost int64) (start int, err er
 		return 0, errDoesNotFit
 	}
 	if t.memory == nil {
-		if t.memory, err = offheap.New(linkSize + int(t.limit) + swar.Overhang); err != nil {
+		if t.memory, err = offheap.NewSparse(linkSize + int(t.limit) + swar.Overhang); err != nil {
 			return 0, err
 		}
 		t.cleanup = runtime.AddCleanup(t, offheap.Region.Free, t.memory)
