@@ -3,11 +3,11 @@ package jobfile
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/base/suggest"
 	"github.com/switchyard/switchyard/lib/internal/column"
 	"github.com/switchyard/switchyard/lib/internal/format/record"
@@ -22,7 +22,7 @@ const (
 var (
 	typeNames   = []string{"text", "int", "decimal", "double", "bool", "date", "time", "time(2)"}
 	plainTypes  = map[string]column.Kind{"text": column.Text, "int": column.Int, "double": column.Double, "bool": column.Bool, "date": column.Date}
-	decimalType = regexp.MustCompile(`^decimal(?:\(\s*(\d{1,4})\s*\))?$`)
+	decimalType = lazy.Regexp(`^decimal(?:\(\s*(\d{1,4})\s*\))?$`)
 )
 
 // parseColumn reads name or name:type.
@@ -32,7 +32,7 @@ func parseColumn(text string) (record.Column, error) {
 		name, kind = text[:i], strings.ToLower(strings.TrimSpace(text[i+1:]))
 	}
 	col := record.Column{Name: strings.TrimSpace(name), Slot: record.Unused, Untyped: name == text}
-	switch places := decimalType.FindStringSubmatch(kind); {
+	switch places := decimalType().FindStringSubmatch(kind); {
 	case col.Name == "":
 		return col, fmt.Errorf("a column has no name; %q skips one", skipColumn)
 	case plainTypes[kind].String() == kind:

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The budgets without -memory, on a machine that has plenty.
@@ -18,7 +19,7 @@ const (
 )
 
 // Default returns the usual budget, or less if the process's container is too small for it.
-func Default(usual int64) int64 { return fit(usual, readCgroups(os.DirFS("/")).memory()) }
+func Default(usual int64) int64 { return fit(usual, ownCgroups().memory()) }
 
 // fit leaves half of a limit to what comes on top of the budget, and to a job's commands.
 func fit(usual int64, limit float64) int64 {
@@ -30,7 +31,7 @@ func fit(usual int64, limit float64) int64 {
 // is the only one that the runtime looks at. GOMAXPROCS overrules it.
 func LimitThreads() {
 	const least = 2 // as in the runtime: a quota allows bursts
-	cores := max(math.Ceil(readCgroups(os.DirFS("/")).cores()), least)
+	cores := max(math.Ceil(ownCgroups().cores()), least)
 	if os.Getenv("GOMAXPROCS") == "" && cores < float64(runtime.GOMAXPROCS(0)) {
 		runtime.GOMAXPROCS(int(cores))
 	}
@@ -41,6 +42,8 @@ type cgroups struct {
 	root    fs.FS
 	folders []string
 }
+
+var ownCgroups = sync.OnceValue(func() cgroups { return readCgroups(os.DirFS("/")) })
 
 var mountEscapes = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
 
@@ -63,13 +66,14 @@ func readCgroups(root fs.FS) cgroups {
 	return c
 }
 
-// serves reports whether a mount holds the hierarchy of some controllers. Version 2 lists none.
+// serves reports whether a mount holds the hierarchy of some controllers, if those limit CPU or memory. Version 2 lists none.
 func serves(system, options, controllers string) bool {
 	if controllers == "" {
 		return system == "cgroup2"
 	}
-	first, _, _ := strings.Cut(controllers, ",")
-	return system == "cgroup" && slices.Contains(strings.Split(options, ","), first)
+	return system == "cgroup" && slices.ContainsFunc(strings.Split(controllers, ","), func(name string) bool {
+		return (name == "cpu" || name == "memory") && slices.Contains(strings.Split(options, ","), name)
+	})
 }
 
 // add lists a group and its ancestors, as far as a mount shows them. A container's starts at its own group.

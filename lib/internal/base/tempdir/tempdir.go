@@ -9,15 +9,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 )
 
 const prefix = "switchyard-tmp-"
 
-var ownName = regexp.MustCompile(`^` + prefix + `\d+$`)
+var ownName = lazy.Regexp(`^` + prefix + `\d+$`)
 
 // File returns a file that has no name, so that it vanishes when it is closed.
 func File() (*os.File, error) {
@@ -69,7 +70,7 @@ func (d *Dir) Remove() error {
 func Sweep() {
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
-		if ownName.MatchString(entry.Name()) {
+		if ownName().MatchString(entry.Name()) {
 			removeIfDead(filepath.Join(os.TempDir(), entry.Name()))
 		}
 	}

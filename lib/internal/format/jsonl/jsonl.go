@@ -7,10 +7,10 @@ package jsonl
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/base/suggest"
 	"github.com/switchyard/switchyard/lib/internal/format"
 	"github.com/switchyard/switchyard/lib/internal/format/record"
@@ -45,7 +45,7 @@ func (f *Format) NewDecoder(m *task.Map) (format.Decoder, error) {
 	keys := Keys(head)
 	named := f.namesKeys(keys)
 	switch {
-	case part.Format == "" && documentStart.Match(trim(head)):
+	case part.Format == "" && documentStart().Match(trim(head)):
 		return nil, errors.New(`the file is one JSON document, and not an object on each line; convert it, as jq -c '.[]' does an array, ` +
 			`or set format = "text" if its lines are the records`)
 	case byPosition || part.Format != "" || keys == nil || len(f.Columns) == 0:
@@ -62,7 +62,7 @@ func (f *Format) NewDecoder(m *task.Map) (format.Decoder, error) {
 }
 
 // documentStart matches the first lines of an object or array that is printed over many.
-var documentStart = regexp.MustCompile(`^(\[ *\r?\n\s*\{\s*|\[\s*\{ *\r?\n\s*|\{ *\r?\n\s*)"[^"\n]*" *:`)
+var documentStart = lazy.Regexp(`^(\[ *\r?\n\s*\{\s*|\[\s*\{ *\r?\n\s*|\{ *\r?\n\s*)"[^"\n]*" *:`)
 
 func (f *Format) skipComments(head []byte) []byte {
 	for f.Comment != "" && bytes.HasPrefix(trim(head), []byte(f.Comment)) || record.OpensWithFence(head) {

@@ -3,11 +3,11 @@ package partition
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/column"
 	"github.com/switchyard/switchyard/lib/internal/format/record"
 	"github.com/switchyard/switchyard/lib/internal/task"
@@ -101,11 +101,11 @@ func Parse(folder string) (name string, value record.Field, ok bool) {
 	return unescape(name), value, ok && name != ""
 }
 
-var escaped = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+var escaped = lazy.Regexp(`%[[:xdigit:]]{2}`)
 
 // unescape leaves a % that starts no escape, as Hive does.
 func unescape(text string) string {
-	return escaped.ReplaceAllStringFunc(text, func(escape string) string {
+	return escaped().ReplaceAllStringFunc(text, func(escape string) string {
 		b, _ := strconv.ParseUint(escape[1:], 16, 8)
 		return string([]byte{byte(b)})
 	})

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/column"
 )
 
@@ -48,7 +48,7 @@ func (p *Parser) advise(bad *BadRecord) string {
 	return p.adviseOnShape(fields, splitErr != nil)
 }
 
-var jsonStart = regexp.MustCompile(`[{\[]\s*\\?"|\[\s*[-\d{\[][^\]]*,`)
+var jsonStart = lazy.Regexp(`[{\[]\s*\\?"|\[\s*[-\d{\[][^\]]*,`)
 
 // adviseOnShape is for a line with the wrong width, or with quotes that do not pair up.
 func (p *Parser) adviseOnShape(fields []Field, badQuotes bool) string {
@@ -62,7 +62,7 @@ func (p *Parser) adviseOnShape(fields []Field, badQuotes bool) string {
 		return "It seems that " + escapedErr.Error()
 	case bytes.HasPrefix(p.line, []byte(`{"`)) && json.Valid(p.line):
 		return `It is a JSON object; if the file's other records are too, set format = "jsonl"`
-	case jsonStart.Match(p.line) && (badQuotes || len(fields) > p.most) && p.delimiter[0] >= ' ':
+	case jsonStart().Match(p.line) && (badQuotes || len(fields) > p.most) && p.delimiter[0] >= ' ':
 		return "It holds JSON, whose own commas and quotes no setting can tell from the file's; export it with such fields quoted, and their quotes doubled"
 	case p.splitter.sawQuote && (badQuotes || p.delimiter[0] < ' ') && p.readsWell(&unquoted) && !p.showsQuoting(unquoted.fields):
 		return `If the file's quotes are plain text, set quote = ""`

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/storage/input"
 )
 
@@ -48,7 +48,7 @@ func CheckSignature(head []byte) error {
 	switch container := input.Recognize(head); {
 	case container != input.Lines:
 		return fmt.Errorf(refusal, container, formatAdvice)
-	case hasPrefix(head, "BZh") && bzip2Signature.Match(head):
+	case hasPrefix(head, "BZh") && bzip2Signature().Match(head):
 		return fmt.Errorf(refusal, "bzip2 data", renameAdvice(".bz2"))
 	}
 	for _, s := range signatures {
@@ -59,7 +59,7 @@ func CheckSignature(head []byte) error {
 	return nil
 }
 
-var bzip2Signature = regexp.MustCompile(`^BZh[1-9]1AY&SY`)
+var bzip2Signature = lazy.Regexp(`^BZh[1-9]1AY&SY`)
 
 // checkIsText refuses a file whose head is not lines of text.
 func checkIsText(f *Format, head []byte) error {

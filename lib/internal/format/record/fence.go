@@ -3,12 +3,13 @@ package record
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
+
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 )
 
 // codeFence allows for a language and a file's name, and for the delimiters with which a spreadsheet pads a line.
-var codeFence = regexp.MustCompile("^(```+[\\w+.:/={}\" -]*[,;|\t]*|~~~+ ?\\w*)$")
+var codeFence = lazy.Regexp("^(```+[\\w+.:/={}\" -]*[,;|\t]*|~~~+ ?\\w*)$")
 
 var errInnerFence = errors.New("this Markdown code fence has text below it, which could pass for records; " +
 	"keep only the lines of the table")
@@ -16,7 +17,7 @@ var errInnerFence = errors.New("this Markdown code fence has text below it, whic
 // IsFence reports whether a line opens or closes a block of code in Markdown, as round a table that was copied from a page.
 func IsFence(line []byte) bool {
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))
-	return len(line) >= 3 && (line[0] == '`' || line[0] == '~') && codeFence.Match(line)
+	return len(line) >= 3 && (line[0] == '`' || line[0] == '~') && codeFence().Match(line)
 }
 
 // OpensWithFence reports whether the first line that is not blank is a fence.

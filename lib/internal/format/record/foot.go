@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/column"
 	"github.com/switchyard/switchyard/lib/internal/storage/input"
 )
 
 // totalLabel matches the first field of a row of totals, such as "Total (3 shops):".
-var totalLabel = regexp.MustCompile(`(?i)^[\s*=-]*(` +
+var totalLabel = lazy.Regexp(`(?i)^[\s*=-]*(` +
 	`(grand|sub|overall)?[ -]?totals?|sum|summe|gesamt(summe)?|insgesamt|totale|totaal|totalt|total g[eé]n[eé]ral|total geral|` +
 	`suma|somme|soma|razem|toplam|итого|всего|[合总總小共累総][\s\x{3000}]*[计計]|総合計|汇总|匯總|总和|总数|总额|합계|총계` +
 	`)[\s*=.-]*([:：(（].*)?$`)
@@ -127,7 +127,7 @@ func (p *Parser) roleOf(raw []byte, values []column.Value) role {
 
 func isTotal(fields []Field) bool {
 	first := slices.IndexFunc(fields, func(f Field) bool { return len(trimPadding(f.Text)) > 0 })
-	return first >= 0 && totalLabel.Match(trimPadding(fields[first].Text))
+	return first >= 0 && totalLabel().Match(trimPadding(fields[first].Text))
 }
 
 // parseFoot is Parse for the lines of a Tail that has a foot.

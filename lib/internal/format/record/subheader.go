@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
+
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 )
 
 // A UnitsRule says whether a row of units follows the header.
@@ -83,11 +83,11 @@ func isLikeThoseBelow(row []Field, below [][]Field) bool {
 	return slices.ContainsFunc(row, isFigure)
 }
 
-var ruleSign = regexp.MustCompile(`---|===|-\+-|:-|-:|^\| ?-- ?\||^\|-\|`)
+var ruleSign = lazy.Regexp(`---|===|-\+-|:-|-:|^\| ?-- ?\||^\|-\|`)
 
 // isRule reports whether a line is a horizontal one, as Markdown and the clients of databases draw.
 func isRule(line []byte) bool {
-	return len(bytes.Trim(line, "-=+:|,; \t")) == 0 && ruleSign.Match(line)
+	return len(bytes.Trim(line, "-=+:|,; \t")) == 0 && ruleSign().Match(line)
 }
 
 // holdsValues reports whether a row's dashes are what the file has for a missing value.
@@ -101,9 +101,7 @@ func (f *Format) holdsValues(dashes []Field, below [][]Field) bool {
 }
 
 // unitName matches units of measure, currencies, layouts of dates, and types.
-var unitName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(` + simpleUnit + `( ?[/·*] ?` + simpleUnit + `)*|[\p{Sc}%‰°#]|(?i:[ymdhs]{2,4}([-/.: T][ymdhs]{2,4})+))$`)
-})
+var unitName = lazy.Regexp(`^(` + simpleUnit + `( ?[/·*] ?` + simpleUnit + `)*|[\p{Sc}%‰°#]|(?i:[ymdhs]{2,4}([-/.: T][ymdhs]{2,4})+))$`)
 
 const simpleUnit = `(([kMGTcdhmµμun]?(m|g|s|[lL]|t|W|Wh|V|A|Ah|J|N|Pa|Hz|i?B|bps|mol|bar|cal)|K|h|d|ha|ft|in|mi|oz|lbs?|dB|psi|rpm|mph|pp[mb]|[°º] ?[CFNE]|[℃℉]|\p{Sc}|` +
 	`USD|EUR|GBP|JPY|CNY|RMB|CHF|INR|CAD|AUD|UTC|[万亿]?[元吨人]|[个件次米秒天]|公[斤里]|` +

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/streaming"
 )
 
@@ -73,14 +73,14 @@ func isControl(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '
 
 const maxExpansions = 20
 
-var reference = regexp.MustCompile(`\$\{([^}$ ]+)\}`)
+var reference = lazy.Regexp(`\$\{([^}$ ]+)\}`)
 
 // expand replaces references from the left. Like Hadoop, it stops at the first
 // one that is unknown or refers to itself.
 func (c Conf) expand(name string) (string, bool) {
 	value := c[name]
 	for range maxExpansions {
-		at := reference.FindStringSubmatchIndex(value)
+		at := reference().FindStringSubmatchIndex(value)
 		if at == nil {
 			return value, true
 		}

@@ -8,12 +8,12 @@ import (
 	"os"
 	"os/user"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/switchyard/switchyard/lib/internal/base/budget"
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/streaming"
 )
 
@@ -82,7 +82,7 @@ func Parse(args []string) (*Job, error) {
 // asksForPreview reports whether the reducer is Switchyard's, and nothing on the command line names a destination.
 func (g given) asksForPreview() bool {
 	return g.hasOwnReducer() && !g.has("output") && !g.has("overwrite") &&
-		!slices.ContainsFunc(SplitCommand(g.first("reducer")), destinationFlag.MatchString)
+		!slices.ContainsFunc(SplitCommand(g.first("reducer")), destinationFlag().MatchString)
 }
 
 // hasOwnReducer reports whether the reducer is `reducer -exec`, `reducer -job` or a Go job's `PROGRAM reducer`.
@@ -91,14 +91,14 @@ func (g given) hasOwnReducer() bool {
 	if len(words) < 2 || g.first("numReduceTasks") == "0" {
 		return false
 	}
-	isGoJob := words[1] == "reducer" && !interpreter.MatchString(path.Base(words[0]))
-	return isGoJob || path.Base(words[0]) == "reducer" && slices.ContainsFunc(words, stepFlag.MatchString)
+	isGoJob := words[1] == "reducer" && !interpreter().MatchString(path.Base(words[0]))
+	return isGoJob || path.Base(words[0]) == "reducer" && slices.ContainsFunc(words, stepFlag().MatchString)
 }
 
 var (
-	destinationFlag = regexp.MustCompile(`^--?(mysql|output)(=|$)`)
-	stepFlag        = regexp.MustCompile(`^--?(exec|job)(=|$)`)
-	interpreter     = regexp.MustCompile(`^((ba|da|z)?sh|python[\d.]*|perl|ruby|node|php)$|\.\w+$`)
+	destinationFlag = lazy.Regexp(`^--?(mysql|output)(=|$)`)
+	stepFlag        = lazy.Regexp(`^--?(exec|job)(=|$)`)
+	interpreter     = lazy.Regexp(`^((ba|da|z)?sh|python[\d.]*|perl|ruby|node|php)$|\.\w+$`)
 )
 
 func (j *Job) readOwnOptions(opts given) (err error) {

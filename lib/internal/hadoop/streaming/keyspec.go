@@ -3,9 +3,10 @@ package streaming
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 )
 
 const keyFieldSeparator = "mapreduce.map.output.key.field.separator"
@@ -24,7 +25,7 @@ type keyFields struct {
 	separator []byte
 }
 
-var keySpecSyntax = regexp.MustCompile(`^(\d+)(?:\.(\d+))?([nr]*)(?:,(\d+)(?:\.(\d+))?([nr]*))?$`)
+var keySpecSyntax = lazy.Regexp(`^(\d+)(?:\.(\d+))?([nr]*)(?:,(\d+)(?:\.(\d+))?([nr]*))?$`)
 
 // parseKeyFields reads the sort-like options in a property. As in Hadoop, words
 // other than -k, -n, -r and -nr are passed over.
@@ -61,7 +62,7 @@ func parseKeyFields(props Properties, property string) (keyFields, error) {
 }
 
 func parseKeySpec(text string) (keySpec, bool) {
-	match := keySpecSyntax.FindStringSubmatch(text)
+	match := keySpecSyntax().FindStringSubmatch(text)
 	if match == nil {
 		return keySpec{}, false
 	}

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/column"
 	"github.com/switchyard/switchyard/lib/internal/format/columnar"
 )
@@ -17,12 +17,12 @@ type jsonStep struct {
 	index int
 }
 
-var stepPattern = regexp.MustCompile(`^\s*(?:\.\s*(?:([\pL_$][\pL\pM\pN_$]*)|("(?:[^"\\]|\\.)*"))|\[\s*(?:(\d{1,9})|last(?:\s*-\s*(\d{1,9}))?)\s*\])`)
+var stepPattern = lazy.Regexp(`^\s*(?:\.\s*(?:([\pL_$][\pL\pM\pN_$]*)|("(?:[^"\\]|\\.)*"))|\[\s*(?:(\d{1,9})|last(?:\s*-\s*(\d{1,9}))?)\s*\])`)
 
 func parsePath(path string) (steps []jsonStep, err error) {
 	rest, ok := bytes.CutPrefix(bytes.TrimSpace([]byte(path)), []byte("$"))
 	for ok && len(rest) > 0 {
-		match := stepPattern.FindSubmatch(rest)
+		match := stepPattern().FindSubmatch(rest)
 		if ok = match != nil; !ok {
 			break
 		}

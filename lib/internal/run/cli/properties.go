@@ -3,10 +3,10 @@ package cli
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/base/suggest"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/streaming"
 	"github.com/switchyard/switchyard/lib/internal/task"
@@ -14,7 +14,7 @@ import (
 
 // notTheUsers matches the variables of a task that come from Hadoop's own
 // properties or, if they have no small letters, from the node's environment.
-var notTheUsers = regexp.MustCompile(`^(?:[^a-z]*$|tmp(?:files|jars|archives)$|user_name$|\w+_proxy$|NM_|` +
+var notTheUsers = lazy.Regexp(`^(?:[^a-z]*$|tmp(?:files|jars|archives)$|user_name$|\w+_proxy$|NM_|` +
 	`file_(?:blocksize|bytes|client|replication|stream)|job_(?:end|local)_|key_value_|map_(?:input|output|sort)_|net_topology_|test_datanode_|` +
 	`(?:adl|datanode|dfs|fs|ftp|ha|hadoop|hbase|hive|httpfs|io|ipc|mapred|mapreduce|nfs|rpc|s3|s3native|seq|ssl|stream|tez|tfile|yarn)_)`)
 
@@ -51,7 +51,7 @@ func (f *flags) propertyNames() (names []string) {
 		names = append(names, name)
 	}
 	// In a task, the job's properties come among all the other variables.
-	return append(names, slices.DeleteFunc(slices.Sorted(maps.Keys(f.properties)), notTheUsers.MatchString)...)
+	return append(names, slices.DeleteFunc(slices.Sorted(maps.Keys(f.properties)), notTheUsers().MatchString)...)
 }
 
 // given returns the properties of the command's own -D flags.

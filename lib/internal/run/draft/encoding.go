@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/format/record"
 )
 
@@ -34,7 +35,7 @@ var (
 		{"shift_jis", regexp.MustCompile(`[ぁ-ヶ]{2}`)},
 		{"gb18030", regexp.MustCompile(`\p{Han}{2}`)},
 	}
-	foreignWord = regexp.MustCompile(`\pL{0,12}[^\x00-\x7f]\pL{0,12}`)
+	foreignWord = lazy.Regexp(`\pL{0,12}[^\x00-\x7f]\pL{0,12}`)
 )
 
 // guessEncoding takes some lines that are not UTF-8, if there are any.
@@ -45,7 +46,7 @@ func guessEncoding(lines []byte) guessedEncoding {
 	decode := func(name string) (guessedEncoding, []byte) {
 		enc, _ := record.LookupEncoding(name)    // the names are known
 		text, _ := enc.NewDecoder().Bytes(lines) // what does not decode becomes U+FFFD
-		return guessedEncoding{enc, name, fmt.Sprintf("a guess: it is not UTF-8; change this unless %q reads right", foreignWord.Find(text))}, text
+		return guessedEncoding{enc, name, fmt.Sprintf("a guess: it is not UTF-8; change this unless %q reads right", foreignWord().Find(text))}, text
 	}
 	for _, script := range scripts {
 		if guessed, text := decode(script.name); script.sign.Match(text) && !bytes.ContainsRune(text, utf8.RuneError) {

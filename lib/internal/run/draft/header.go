@@ -2,11 +2,11 @@ package draft
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/format/record"
 )
 
@@ -16,7 +16,7 @@ type header struct {
 	comment string
 }
 
-var usualName = regexp.MustCompile(`(?i)(^|[ _.-])(id|key|name|title|type|kind|code|date|time|city|country|region|state|address|e-?mail|phone|` +
+var usualName = lazy.Regexp(`(?i)(^|[ _.-])(id|key|name|title|type|kind|code|date|time|city|country|region|state|address|e-?mail|phone|` +
 	`url|user|customer|product|category|status|description|label|value|word|text|comment|note)s?$|名|号|日期|时间|城市`)
 
 // below is what lies under one field of the first row.
@@ -94,7 +94,7 @@ func findHeader(c *record.Cutter, head []byte) header {
 		return header{names: first}
 	case wordOverTyped > valueOverValues, valueOverValues == 0 && wordOverDigits > 0, hasTitle && valueOverValues == 0:
 		return header{first, taken}
-	case !c.IsDump() && slices.ContainsFunc(first, usualName.MatchString) && (valueOverValues == 0 || isPivot(first)),
+	case !c.IsDump() && slices.ContainsFunc(first, usualName().MatchString) && (valueOverValues == 0 || isPivot(first)),
 		len(first) > 2 && isPivot(first):
 		return header{first, taken}
 	case valueOverValues == 0 || wordOverTyped > 0 || hasTitle || isPivot(first):
@@ -103,16 +103,16 @@ func findHeader(c *record.Cutter, head []byte) header {
 	return header{}
 }
 
-var period = regexp.MustCompile(`^(19|20)\d\d(-\d\d)?$`)
+var period = lazy.Regexp(`^(19|20)\d\d(-\d\d)?$`)
 
 // isPivot reports whether a row is a label, and then years or months in order.
 func isPivot(names []string) bool {
-	at := slices.IndexFunc(names, period.MatchString)
+	at := slices.IndexFunc(names, period().MatchString)
 	if at < 1 || len(names)-at < 2 {
 		return false
 	}
 	for i := at + 1; i < len(names); i++ {
-		if !period.MatchString(names[i]) || names[i] <= names[i-1] {
+		if !period().MatchString(names[i]) || names[i] <= names[i-1] {
 			return false
 		}
 	}

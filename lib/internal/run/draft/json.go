@@ -2,16 +2,16 @@ package draft
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/format/jsonl"
 	"github.com/switchyard/switchyard/lib/internal/format/record"
 )
 
 // jsonDocument matches the start of an array of objects, or of an object that spans lines.
-var jsonDocument = regexp.MustCompile(`^\s*(\[\s*\{|\{ *\n)\s*"`)
+var jsonDocument = lazy.Regexp(`^\s*(\[\s*\{|\{ *\n)\s*"`)
 
 // isJSONLines allows for a few other lines, which are bad records.
 func isJSONLines(head []byte) bool {

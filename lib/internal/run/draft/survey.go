@@ -82,7 +82,7 @@ func (s *survey) readColumns() error {
 	switch {
 	case err != nil:
 		return err
-	case jsonDocument.Match(head):
+	case jsonDocument().Match(head):
 		return fmt.Errorf("%s is one JSON document, and a record must be one object on one line; convert it, as with: jq -c '.[]'", file.Name)
 	case isJSONLines(head):
 		err = s.readJSON()

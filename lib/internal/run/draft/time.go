@@ -3,11 +3,11 @@ package draft
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/column"
 	"github.com/switchyard/switchyard/lib/internal/format/record"
 )
@@ -43,8 +43,8 @@ var dayFirstOrSecond = sync.OnceValue(func() (formats []timeFormat) {
 })
 
 var (
-	offsetAtEnd = regexp.MustCompile(`(?i)(z|utc|gmt|[+-]\d\d?(:?\d\d)?)$`)
-	zeroOffset  = regexp.MustCompile(`(?i)^(z|utc|gmt|[+-][0:]+)$`)
+	offsetAtEnd = lazy.Regexp(`(?i)(z|utc|gmt|[+-]\d\d?(:?\d\d)?)$`)
+	zeroOffset  = lazy.Regexp(`(?i)^(z|utc|gmt|[+-][0:]+)$`)
 )
 
 // add reports whether all the values so far are times. Bare digits are a number or a code.
@@ -79,7 +79,7 @@ func (t *times) addUsual(text []byte, stamp column.Stamp, isInstant bool) {
 		return
 	}
 	if t.instants++; t.instants == 1 {
-		t.offset = string(offsetAtEnd.Find(text))
+		t.offset = string(offsetAtEnd().Find(text))
 	}
 	t.otherOffset = t.otherOffset || t.offset == "" || !bytes.HasSuffix(text, []byte(t.offset))
 }
@@ -87,7 +87,7 @@ func (t *times) addUsual(text []byte, stamp column.Stamp, isInstant bool) {
 // timeKind returns the kind of a column of times, which is text if none would keep them, and a comment.
 func (g *guess) timeKind(c *conventions) (kind column.Kind, comment string) {
 	t, zone := &g.times, g.times.offset
-	if zeroOffset.MatchString(zone) {
+	if zeroOffset().MatchString(zone) {
 		zone = ""
 	}
 	switch {

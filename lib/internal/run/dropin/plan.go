@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/jobconf"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/streaming"
 	"github.com/switchyard/switchyard/lib/internal/run/dropin/records"
@@ -88,14 +88,14 @@ const (
 	identityReducer = "org.apache.hadoop.mapred.lib.IdentityReducer"
 )
 
-var javaClass = regexp.MustCompile(`^([a-z]\w*\.){2,}[A-Z][\w$]+$`)
+var javaClass = lazy.Regexp(`^([a-z]\w*\.){2,}[A-Z][\w$]+$`)
 
 func (p *plan) readSteps(job *jobconf.Job, s *settings) {
 	command := func(option, text, identity string) string {
 		if text == identity {
 			return ""
 		}
-		if javaClass.MatchString(text) {
+		if javaClass().MatchString(text) {
 			s.refuse(option, text)
 		}
 		return text

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/files"
 	"github.com/switchyard/switchyard/lib/internal/storage/input"
@@ -38,7 +39,7 @@ type pattern struct {
 	route
 }
 
-var quotedPart = regexp.MustCompile(`\\\{.*?\\\}`)
+var quotedPart = lazy.Regexp(`\\\{.*?\\\}`)
 
 func newRouter(declared []*sink.Output, toTables bool, writer sink.Writer) *router {
 	r := &router{writer: writer, toTables: toTables, routes: map[string]route{}}
@@ -46,7 +47,7 @@ func newRouter(declared []*sink.Output, toTables bool, writer sink.Writer) *rout
 		to := route{out.Name, out, writer.NewEncoder(out)}
 		if !strings.Contains(out.Name, "{") {
 			r.routes[out.Name] = to
-		} else if names, err := regexp.Compile("^" + quotedPart.ReplaceAllString(regexp.QuoteMeta(out.Name), "[^/]*") + "$"); err == nil {
+		} else if names, err := regexp.Compile("^" + quotedPart().ReplaceAllString(regexp.QuoteMeta(out.Name), "[^/]*") + "$"); err == nil {
 			r.patterns = append(r.patterns, pattern{names, to})
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/sink/result"
 )
 
@@ -55,21 +56,21 @@ func (s *stage) execute(ctx context.Context) error {
 
 // Lines of the client's log, as Hadoop 2 and 3 write them.
 var (
-	submitting  = regexp.MustCompile(`(?:Submitting tokens for job|Running job): (job_\w+)`)
-	tracking    = regexp.MustCompile(`The url to track the job: (\S+)`)
-	advancing   = regexp.MustCompile(`  (map \d+% reduce \d+%)$`)
-	attemptLost = regexp.MustCompile(`Task Id : (attempt_\w+), Status : (?:TIP)?FAILED`)
-	ending      = regexp.MustCompile(`Job job_\w+ (?:completed successfully|(failed with state .*))`)
-	refusal     = regexp.MustCompile(`Error [Ll]aunching job ?[:,] (.*)|^Exception in thread "main" (?:[\w.$]+: )?(.*)`)
-	logged      = regexp.MustCompile(`^[\d/-]+ [\d:,]+ [A-Z]+ `)
-	taskLost    = regexp.MustCompile(`Task failed task_(\w+)`)
+	submitting  = lazy.Regexp(`(?:Submitting tokens for job|Running job): (job_\w+)`)
+	tracking    = lazy.Regexp(`The url to track the job: (\S+)`)
+	advancing   = lazy.Regexp(`  (map \d+% reduce \d+%)$`)
+	attemptLost = lazy.Regexp(`Task Id : (attempt_\w+), Status : (?:TIP)?FAILED`)
+	ending      = lazy.Regexp(`Job job_\w+ (?:completed successfully|(failed with state .*))`)
+	refusal     = lazy.Regexp(`Error [Ll]aunching job ?[:,] (.*)|^Exception in thread "main" (?:[\w.$]+: )?(.*)`)
+	logged      = lazy.Regexp(`^[\d/-]+ [\d:,]+ [A-Z]+ `)
+	taskLost    = lazy.Regexp(`Task failed task_(\w+)`)
 )
 
 func (s *stage) read(line string) {
 	if s.readCounter(line) {
 		return
 	}
-	if logged.MatchString(line) {
+	if logged().MatchString(line) {
 		s.showFailure()
 	} else if s.failing != "" && !isNoise(line) && strings.Count(s.diagnostics[s.failing], "\n") < maxDiagnosticLines {
 		s.diagnostics[s.failing] += line + "\n"
@@ -77,23 +78,23 @@ func (s *stage) read(line string) {
 	var found []string
 	is := func(kind *regexp.Regexp) bool { found = kind.FindStringSubmatch(line); return found != nil }
 	switch {
-	case is(submitting):
+	case is(submitting()):
 		if s.id = found[1]; strings.Contains(line, "Running job") {
 			s.accepted = true
 			s.announce()
 		}
-	case is(tracking):
+	case is(tracking()):
 		s.url = found[1]
-	case is(advancing):
+	case is(advancing()):
 		if s.meter.Phase(s.label+": "+found[1], 0); !s.meter.Draws() {
 			fmt.Fprintf(s.meter, "  %s\n", found[1])
 		}
-	case is(attemptLost):
+	case is(attemptLost()):
 		s.failing = found[1]
 		s.showOwnMessage()
-	case is(ending):
+	case is(ending()):
 		s.ended, s.cause = true, found[1]
-	case is(refusal):
+	case is(refusal()):
 		s.cause = cmp.Or(s.cause, found[1], found[2])
 	case s.ended && strings.Contains(line, " Counters: "):
 		s.inCounters = true
@@ -151,7 +152,7 @@ func (s *stage) show(message string) {
 // explain prefers the message of the task that failed the job, and then Hadoop's words on it.
 func (s *stage) explain(exit error) error {
 	prefix := "attempt_" + strings.TrimPrefix(s.id, "job_")
-	if task := taskLost.FindStringSubmatch(s.cause); task != nil {
+	if task := taskLost().FindStringSubmatch(s.cause); task != nil {
 		prefix = "attempt_" + task[1]
 	} else if !s.isLocal() { // which names no task
 		prefix = ""

@@ -5,10 +5,10 @@ import (
 	"crypto/rand"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/storage/store"
 )
 
@@ -86,14 +86,14 @@ trap 'exit 130' HUP INT TERM
 )`, shellCommand(s.Output), shellCommand("output directory "+s.Output+" already exists"), strings.Join(cleanUp, "; "), script)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:,=+@%-]+$`)
+var plainWord = lazy.Regexp(`^[\w./:,=+@%-]+$`)
 
 func shellCommand(words ...string) string {
 	words = slices.Clone(words)
 	for i, word := range words {
 		parts := strings.Split(word, ScriptsTemp)
 		for j, part := range parts {
-			if !plainWord.MatchString(part) && (part != "" || len(parts) == 1) {
+			if !plainWord().MatchString(part) && (part != "" || len(parts) == 1) {
 				parts[j] = "'" + strings.ReplaceAll(part, "'", `'\''`) + "'"
 			}
 		}

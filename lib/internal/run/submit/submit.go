@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/base/progress"
 	"github.com/switchyard/switchyard/lib/internal/base/tempdir"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/streaming"
@@ -143,8 +143,8 @@ func (r *Run) runSteps(ctx context.Context, steps *Steps) error {
 
 // The counters that are not the job's own.
 var (
-	hadoopsGroups = regexp.MustCompile(`^(File (System|Input Format|Output Format) Counters|Job Counters|Map-Reduce Framework|Shuffle Errors|org\.apache\.hadoop\..*)$`)
-	tallied       = regexp.MustCompile(`^(Records \w+|Headers and blanks)$`)
+	hadoopsGroups = lazy.Regexp(`^(File (System|Input Format|Output Format) Counters|Job Counters|Map-Reduce Framework|Shuffle Errors|org\.apache\.hadoop\..*)$`)
+	tallied       = lazy.Regexp(`^(Records \w+|Headers and blanks)$`)
 )
 
 // result puts together what the reducers and Hadoop's counters say of a job that has succeeded.
@@ -156,7 +156,7 @@ func (r *Run) result() (result.Result, error) {
 	total.Complete(&r.counters, r.Output, r.MapOnly)
 	total.Counters = nil // Hadoop's have those of the mappers too
 	r.counters.Report(func(group, name string, n int64) {
-		if !hadoopsGroups.MatchString(group) && (group != task.CounterGroup || !tallied.MatchString(name)) {
+		if !hadoopsGroups().MatchString(group) && (group != task.CounterGroup || !tallied().MatchString(name)) {
 			total.Count(group, name, n)
 		}
 	})

@@ -7,21 +7,21 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/storage/manifest"
 	"github.com/switchyard/switchyard/lib/internal/storage/store"
 )
 
 var (
-	unfinished = regexp.MustCompile(`(^|/)_temporary(-\w+)?(/|$)`)
+	unfinished = lazy.Regexp(`(^|/)_temporary(-\w+)?(/|$)`)
 	// A checksum, or a copy under way, counts as the file that it belongs to.
-	companion = regexp.MustCompile(`^\.(.+)\.crc$|^(.+)\._COPYING_$`)
-	partFile  = regexp.MustCompile(`^part-([mr]-)?\d{5}`)
-	markFile  = regexp.MustCompile(`^(_SUCCESS$|_switchyard(\.|$))`)
+	companion = lazy.Regexp(`^\.(.+)\.crc$|^(.+)\._COPYING_$`)
+	partFile  = lazy.Regexp(`^part-([mr]-)?\d{5}`)
+	markFile  = lazy.Regexp(`^(_SUCCESS$|_switchyard(\.|$))`)
 )
 
 // checkWrittenByJob refuses a folder unless it is one job's output, whole or not, and holds nothing else.
@@ -29,15 +29,15 @@ func checkWrittenByJob(system store.FS, dir string) error {
 	// Files in folders only, with nothing beside them, are the work of other jobs.
 	empty, hasOwnFiles := true, false
 	err := system.Walk(dir, func(name string, isDir bool) error {
-		atTop, base := !strings.Contains(name, "/"), companion.ReplaceAllString(path.Base(name), "$1$2")
+		atTop, base := !strings.Contains(name, "/"), companion().ReplaceAllString(path.Base(name), "$1$2")
 		empty = false
 		switch {
-		case unfinished.MatchString(name):
+		case unfinished().MatchString(name):
 		case isDir:
 			return nil
-		case markFile.MatchString(base) && !atTop:
+		case markFile().MatchString(base) && !atTop:
 			return fmt.Errorf("it holds %s, the output of another job", path.Dir(name))
-		case !markFile.MatchString(base) && !partFile.MatchString(base) && !manifest.MayDescribe(base):
+		case !markFile().MatchString(base) && !partFile().MatchString(base) && !manifest.MayDescribe(base):
 			return fmt.Errorf("it holds %s, which no job wrote", name)
 		}
 		hasOwnFiles = hasOwnFiles || atTop

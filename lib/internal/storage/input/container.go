@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"slices"
-	"sync"
+
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 )
 
 // A Container is the way in which a file holds its records.
@@ -77,9 +77,7 @@ func (f File) Container() (Container, error) {
 var ErrTransactional = errors.New("is part of a Hive ACID table, whose files also hold deleted, replaced and uncommitted rows; " +
 	"copy the table in Hive, as with CREATE EXTERNAL TABLE copy STORED AS ORC AS SELECT * FROM it, and read the copy")
 
-var transactionFolder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(base|(delete_)?delta_\d{7,})_\d{7}(_\d{4})?(_v\d+)?$`)
-})
+var transactionFolder = lazy.Regexp(`^(base|(delete_)?delta_\d{7,})_\d{7}(_\d{4})?(_v\d+)?$`)
 
 // checkNotTransactional refuses the folders in which Hive keeps the changes to a table.
 func checkNotTransactional(folder string) error {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/storage/store"
 )
 
@@ -148,11 +148,11 @@ func indexUnescaped(s, chars string) int {
 	return -1
 }
 
-var syntax = regexp.MustCompile(`[\\*?\[\]{},]`)
+var syntax = lazy.Regexp(`[\\*?\[\]{},]`)
 
 // Literal returns the -input argument that matches only this path.
-func Literal(path string) string { return syntax.ReplaceAllString(path, `\$0`) }
+func Literal(path string) string { return syntax().ReplaceAllString(path, `\$0`) }
 
-var escaped = regexp.MustCompile(`(?s)\\(.)`)
+var escaped = lazy.Regexp(`(?s)\\(.)`)
 
-func unescape(s string) string { return escaped.ReplaceAllString(s, "$1") }
+func unescape(s string) string { return escaped().ReplaceAllString(s, "$1") }

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/storage/store"
 )
 
@@ -51,15 +52,15 @@ const (
 
 var (
 	escaper  = strings.NewReplacer("%", "%25", "+", "%2B", "@", "%40", "/", "+")
-	namePart = regexp.MustCompile(`\{[^}]*\}`)
-	dataFile = regexp.MustCompile(`^(.+)-r-(\d{5,})(\.csv|\.parquet)?(?:\.\w+)*$`)
+	namePart = lazy.Regexp(`\{[^}]*\}`)
+	dataFile = lazy.Regexp(`^(.+)-r-(\d{5,})(\.csv|\.parquet)?(?:\.\w+)*$`)
 )
 
 // Files returns the empty files that make up a manifest, given each output's format by its declared name.
 func Files(formats map[string]string) []string {
 	files := []string{root}
 	for name, format := range formats {
-		pattern := namePart.ReplaceAllString(escaper.Replace(name), "@")
+		pattern := namePart().ReplaceAllString(escaper.Replace(name), "@")
 		if len(pattern) > longestPattern {
 			pattern = strings.TrimRight(strings.ToValidUTF8(pattern[:longestPattern], ""), "@") + anyTail
 		}
@@ -122,7 +123,7 @@ func formatOf(entries []entry, name, suffix string) string {
 }
 
 // MayDescribe reports whether a file is named as a job names those of its outputs.
-func MayDescribe(file string) bool { return dataFile.MatchString(path.Base(file)) }
+func MayDescribe(file string) bool { return dataFile().MatchString(path.Base(file)) }
 
 // A Finder reads manifests, each of them once. It is safe for concurrent use.
 type Finder struct {
@@ -131,7 +132,7 @@ type Finder struct {
 
 // Format returns what the nearest manifest above a file says of it, or "" if that is nothing.
 func (f *Finder) Format(system store.FS, file string) (string, error) {
-	match := dataFile.FindStringSubmatch(path.Base(file))
+	match := dataFile().FindStringSubmatch(path.Base(file))
 	if match == nil {
 		return "", nil
 	}

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/base/tempdir"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/streaming"
 )
@@ -43,11 +43,11 @@ func NewResolver(props streaming.Properties) *Resolver {
 func (r *Resolver) CancelWith(ctx context.Context) { context.AfterFunc(ctx, r.cancel) }
 
 // Hadoop prints paths without percent-encoding, so they are not parsed as URLs.
-var uriSyntax = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9+.-]*):(?://([^/]*)(/.*)?|(/.*))$`)
+var uriSyntax = lazy.Regexp(`(?s)^([a-zA-Z][a-zA-Z0-9+.-]*):(?://([^/]*)(/.*)?|(/.*))$`)
 
 // SplitURI takes a URI apart. A plain path has no scheme and no authority.
 func SplitURI(uri string) (scheme, authority, path string) {
-	m := uriSyntax.FindStringSubmatch(uri)
+	m := uriSyntax().FindStringSubmatch(uri)
 	if m == nil {
 		return "", "", uri
 	}

@@ -8,10 +8,10 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/hadoop/streaming"
 )
 
@@ -52,13 +52,13 @@ func configurationDir() string {
 	return "/etc/hadoop/conf"
 }
 
-var variable = regexp.MustCompile(`\$\{[^${}]+\}`)
+var variable = lazy.Regexp(`\$\{[^${}]+\}`)
 
 // get returns a setting, trimmed, with ${name} and ${env.NAME} expanded.
 func (s settings) get(name string) string {
 	value := s.all.Get(name)
 	for i := 0; i < maxNesting && strings.Contains(value, "${"); i++ {
-		value = variable.ReplaceAllStringFunc(value, func(reference string) string {
+		value = variable().ReplaceAllStringFunc(value, func(reference string) string {
 			name := reference[2 : len(reference)-1]
 			if env, ok := strings.CutPrefix(name, "env."); ok {
 				env, fallback, _ := strings.Cut(env, ":-")
@@ -142,7 +142,7 @@ func (s settings) number(name string, fallback int64) (int64, error) {
 
 const umaskSetting = "fs.permissions.umask-mode"
 
-var umaskClause = regexp.MustCompile(`^([ugoa]*)([-+=])([rwx]*)$`)
+var umaskClause = lazy.Regexp(`^([ugoa]*)([-+=])([rwx]*)$`)
 
 // umask reads either of Hadoop's formats: 027, or u=rwx,g=rx,o= for what is allowed.
 func (s settings) umask() (fs.FileMode, error) {
@@ -159,7 +159,7 @@ func (s settings) umask() (fs.FileMode, error) {
 	}
 	var allowed fs.FileMode
 	for clause := range strings.SplitSeq(value, ",") {
-		m := umaskClause.FindStringSubmatch(strings.TrimSpace(clause))
+		m := umaskClause().FindStringSubmatch(strings.TrimSpace(clause))
 		if m == nil {
 			return 0, fmt.Errorf("%s: %q is neither octal nor like u=rwx,g=rx,o=", umaskSetting, value)
 		}

@@ -11,10 +11,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 )
 
 // shellFS reaches any of Hadoop's file systems through `hadoop fs`. Each call
@@ -33,10 +34,12 @@ func (s *shellFS) URI(path string) string {
 	return s.root + path
 }
 
-var globSyntax = regexp.MustCompile(`[\\*?\[\]{}]`)
+var globSyntax = lazy.Regexp(`[\\*?\[\]{}]`)
 
 // literal keeps the shell from taking an existing path for a glob.
-func (s *shellFS) literal(path string) string { return s.URI(globSyntax.ReplaceAllString(path, `\$0`)) }
+func (s *shellFS) literal(path string) string {
+	return s.URI(globSyntax().ReplaceAllString(path, `\$0`))
+}
 
 func (s *shellFS) Stat(path string) (Info, error) {
 	infos, err := s.stat(s.literal(path))
@@ -59,7 +62,7 @@ func (s *shellFS) List(dir string) ([]Info, error) {
 }
 
 // Slashes delimit statLine because no name holds one, and some set-ups log to stdout.
-var statLine = regexp.MustCompile(`(?m)^/(directory|regular file|symlink)/(\d+)/(\d+)/(-?\d+)/([^/]*)/$`)
+var statLine = lazy.Regexp(`(?m)^/(directory|regular file|symlink)/(\d+)/(\d+)/(-?\d+)/([^/]*)/$`)
 
 func (s *shellFS) stat(glob string) ([]Info, error) {
 	out, err := s.run(s.ctx, "-stat", "/%F/%b/%o/%Y/%n/", glob)
@@ -67,7 +70,7 @@ func (s *shellFS) stat(glob string) ([]Info, error) {
 		return nil, err
 	}
 	var infos []Info
-	for _, m := range statLine.FindAllStringSubmatch(string(out), -1) {
+	for _, m := range statLine().FindAllStringSubmatch(string(out), -1) {
 		size, sizeErr := strconv.ParseInt(m[2], 10, 64)
 		blockSize, blockErr := strconv.ParseInt(m[3], 10, 64)
 		if err := errors.Join(sizeErr, blockErr); err != nil {
@@ -131,7 +134,7 @@ func (r *shellReader) Close() error {
 // writable refuses a destination that the shell could take for a glob: it has
 // no escape for a path that does not exist yet.
 func (s *shellFS) writable(dir string) error {
-	if globSyntax.MatchString(dir) {
+	if globSyntax().MatchString(dir) {
 		return fmt.Errorf(`%s is written through hadoop fs, so its name cannot hold any of \*?[]{}`, s.URI(dir))
 	}
 	return nil

@@ -7,9 +7,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 )
 
 // A Visit gets a file or folder by its path below the top of a walk.
@@ -37,14 +38,14 @@ func (h *hdfsFS) Walk(dir string, visit Visit) error {
 	return err
 }
 
-var listLine = regexp.MustCompile(`(?m)^([-dl])[-rwxtTsS]{9}.*? \d{4}-\d\d-\d\d \d\d:\d\d (.*)$`)
+var listLine = lazy.Regexp(`(?m)^([-dl])[-rwxtTsS]{9}.*? \d{4}-\d\d-\d\d \d\d:\d\d (.*)$`)
 
 func (s *shellFS) Walk(dir string, visit Visit) error {
 	out, err := s.run(s.ctx, "-ls", "-R", s.literal(dir))
 	if err != nil {
 		return err
 	}
-	for _, m := range listLine.FindAllStringSubmatch(string(out), -1) {
+	for _, m := range listLine().FindAllStringSubmatch(string(out), -1) {
 		_, _, listed := SplitURI(m[2])
 		name, below := strings.CutPrefix(listed, strings.TrimSuffix(dir, "/")+"/")
 		if !below {

@@ -2,10 +2,10 @@ package schema
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 )
 
@@ -21,7 +21,7 @@ type Behavior struct {
 }
 
 // mariaDBLiteral matches a constant default, as MariaDB's catalog shows it.
-var mariaDBLiteral = regexp.MustCompile(`(?s)^(NULL|b?'([^']|'')*'|-?[0-9.]+)$`)
+var mariaDBLiteral = lazy.Regexp(`(?s)^(NULL|b?'([^']|'')*'|-?[0-9.]+)$`)
 
 // ReadBehavior asks what the table does on a write.
 func (t *Table) ReadBehavior(ctx context.Context, conn *server.Conn) (b Behavior, err error) {
@@ -36,7 +36,7 @@ func (t *Table) ReadBehavior(ctx context.Context, conn *server.Conn) (b Behavior
 	var name, value, extra string
 	err = conn.Each(ctx, "SELECT COLUMN_NAME, COLUMN_DEFAULT, EXTRA FROM information_schema.COLUMNS"+thisTable+" AND COLUMN_DEFAULT IS NOT NULL",
 		[]any{t.Name}, []any{&name, &value, &extra}, func() {
-			if conn.MariaDB && !mariaDBLiteral.MatchString(value) || strings.Contains(extra, "DEFAULT_GENERATED") || strings.HasPrefix(value, "CURRENT_TIMESTAMP") {
+			if conn.MariaDB && !mariaDBLiteral().MatchString(value) || strings.Contains(extra, "DEFAULT_GENERATED") || strings.HasPrefix(value, "CURRENT_TIMESTAMP") {
 				b.Computed = append(b.Computed, name)
 			}
 		})

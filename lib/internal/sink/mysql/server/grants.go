@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 )
 
 // Grants are the privileges of the session's account and of its active roles. They are for what
@@ -24,8 +26,8 @@ type grant struct {
 const grantedName = "(\\*|[\\w$]+|`(?:[^`]|``)+`)"
 
 var (
-	grantLine     = regexp.MustCompile(`^(GRANT|REVOKE) (.+?) ON ` + grantedName + `\.` + grantedName + ` (?:TO|FROM) `)
-	columnList    = regexp.MustCompile(`\(.*?\)`)
+	grantLine     = lazy.Regexp(`^(GRANT|REVOKE) (.+?) ON ` + grantedName + `\.` + grantedName + ` (?:TO|FROM) `)
+	columnList    = lazy.Regexp(`\(.*?\)`)
 	nameWildcards = strings.NewReplacer(`\\_`, "_", `\\%`, "%", "_", ".", "%", ".*")
 )
 
@@ -48,8 +50,8 @@ func (c *Conn) ReadGrants(ctx context.Context) (g Grants, err error) {
 }
 
 func (g *Grants) add(line string) {
-	if m := grantLine.FindStringSubmatch(line); m != nil {
-		privileges := strings.Split(columnList.ReplaceAllString(m[2], "(columns)"), ", ")
+	if m := grantLine().FindStringSubmatch(line); m != nil {
+		privileges := strings.Split(columnList().ReplaceAllString(m[2], "(columns)"), ", ")
 		g.lines = append(g.lines, grant{m[1] == "REVOKE", privileges, unquote(m[3]), unquote(m[4])})
 	}
 }

@@ -3,10 +3,10 @@ package target
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/column"
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/schema"
@@ -73,7 +73,7 @@ type field struct {
 	members  map[string]bool // of an ENUM
 }
 
-var enumMember = regexp.MustCompile(`'((?:[^']|'')*)'`)
+var enumMember = lazy.Regexp(`'((?:[^']|'')*)'`)
 
 func newField(source sink.Column, c *schema.Column) (field, error) {
 	f := field{source: source, column: c, kind: kinds[c.Type], bits: integerBits[c.Type]}
@@ -88,7 +88,7 @@ func newField(source sink.Column, c *schema.Column) (field, error) {
 		f.suffix = periodStarts[source.Type]
 	case enumKind:
 		f.members = map[string]bool{}
-		for _, match := range enumMember.FindAllStringSubmatch(c.Definition, -1) {
+		for _, match := range enumMember().FindAllStringSubmatch(c.Definition, -1) {
 			f.members[strings.NewReplacer("''", "'", `\\`, `\`).Replace(match[1])] = true
 		}
 	}

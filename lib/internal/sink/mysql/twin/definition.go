@@ -2,10 +2,10 @@ package twin
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/schema"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 )
@@ -16,9 +16,9 @@ func unquote(name string) string { return strings.ReplaceAll(name, "``", "`") }
 
 // These match lines of SHOW CREATE TABLE.
 var (
-	indexLine    = regexp.MustCompile(`^(?:UNIQUE |FULLTEXT |SPATIAL |VECTOR )?KEY ` + quotedName + ` \((?:` + quotedName + `)?`)
-	checkLine    = regexp.MustCompile(`^CONSTRAINT ` + quotedName + ` (CHECK .*)`)
-	counterValue = regexp.MustCompile(`(?m)^(\)[^']*?) AUTO_INCREMENT=(\d+)`)
+	indexLine    = lazy.Regexp(`^(?:UNIQUE |FULLTEXT |SPATIAL |VECTOR )?KEY ` + quotedName + ` \((?:` + quotedName + `)?`)
+	checkLine    = lazy.Regexp(`^CONSTRAINT ` + quotedName + ` (CHECK .*)`)
+	counterValue = lazy.Regexp(`(?m)^(\)[^']*?) AUTO_INCREMENT=(\d+)`)
 )
 
 // A definition is a table as SHOW CREATE TABLE gives it.
@@ -44,16 +44,16 @@ func readDefinition(ctx context.Context, conn *server.Conn, table string) (*defi
 }
 
 func parseDefinition(text string) *definition {
-	d := &definition{text: counterValue.ReplaceAllString(text, "$1")}
-	if m := counterValue.FindStringSubmatch(text); m != nil {
+	d := &definition{text: counterValue().ReplaceAllString(text, "$1")}
+	if m := counterValue().FindStringSubmatch(text); m != nil {
 		d.counter = m[2]
 	}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(strings.TrimSpace(line), ",")
 		d.hasPrimary = d.hasPrimary || strings.HasPrefix(line, "PRIMARY KEY ")
-		if m := indexLine.FindStringSubmatch(line); m != nil {
+		if m := indexLine().FindStringSubmatch(line); m != nil {
 			d.indexes = append(d.indexes, index{unquote(m[1]), unquote(m[2]), line})
-		} else if m := checkLine.FindStringSubmatch(line); m != nil {
+		} else if m := checkLine().FindStringSubmatch(line); m != nil {
 			d.checks = append(d.checks, check{unquote(m[1]), m[2]})
 		}
 	}

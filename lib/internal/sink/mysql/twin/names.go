@@ -12,9 +12,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 )
 
@@ -26,7 +26,7 @@ const (
 )
 
 // disposable matches the tables that say nothing about whether a swap took place. Its groups are the prefix and the token.
-var disposable = regexp.MustCompile("^(" + attemptPrefix + "|" + loadPrefix + ")([0-9a-f]{12})_(?:[0-9a-f]{8}|ready|staged|filled)$")
+var disposable = lazy.Regexp("^(" + attemptPrefix + "|" + loadPrefix + ")([0-9a-f]{12})_(?:[0-9a-f]{8}|ready|staged|filled)$")
 
 // An Attempt is one session's try at a swap, known by its token.
 type Attempt string

@@ -35,7 +35,7 @@ func abandoned(ctx context.Context, conn *server.Conn, ended []Attempt) (tables 
 	var found [][]string
 	err = conn.Each(ctx, "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME LIKE 'switchyard%'",
 		nil, []any{&name}, func() {
-			if m := disposable.FindStringSubmatch(name); m != nil {
+			if m := disposable().FindStringSubmatch(name); m != nil {
 				found = append(found, m)
 			}
 		})

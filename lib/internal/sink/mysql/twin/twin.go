@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/switchyard/switchyard/lib/internal/base/lazy"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/schema"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 )
@@ -16,7 +17,7 @@ const tableExists, duplicateIndex server.Code = 1050, 1061
 // ErrAltered means that a twin no longer has its table's definition.
 const ErrAltered = server.Again("a table was altered while its twin was being filled")
 
-var dataDirectory = regexp.MustCompile(`(?m)^(\)| *\(?(SUB)?PARTITION ).* DATA DIRECTORY ?= ?'`)
+var dataDirectory = lazy.Regexp(`(?m)^(\)| *\(?(SUB)?PARTITION ).* DATA DIRECTORY ?= ?'`)
 
 // A Twin is a table that is to take another's place.
 type Twin struct {
@@ -33,7 +34,7 @@ func (a Attempt) Create(ctx context.Context, conn *server.Conn, table *schema.Ta
 	if err != nil {
 		return nil, err
 	}
-	if dataDirectory.MatchString(original.text) {
+	if dataDirectory().MatchString(original.text) {
 		return nil, refuse(table.Name, "a twin would not be in its DATA DIRECTORY")
 	}
 	role := fingerprint(original.text)
