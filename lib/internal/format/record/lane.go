@@ -38,21 +38,15 @@ func (p *Parser) newLane(b *block, col *Column) lane {
 	return l
 }
 
-// Where the processor has them, these do the work of the loops for numbers and times, several rows at once.
-var (
-	vectorNumbers func(out []int64, rows []row, lines, starts []byte, gap int, shape numberShape) (converted int)
-	vectorTimes   func(out []int64, rows []row, lines, starts []byte, gap int) (converted int)
-)
+// convertVectors, where the processor allows, does the work of the loops for numbers and times on several rows at once.
+var convertVectors func(l lane, lines, starts []byte) (converted int)
 
 // convertFirst is convert for the first row. Only here is a vector kernel worth starting.
 func (p *Parser) convertFirst(l *lane, b *block, col *Column) (row int) {
-	switch starts := b.starts[2*min(col.Field, b.fields):]; {
-	case vectorNumbers == nil || l.closed || p.doubtfulDigits:
-	case l.Kind == column.Time:
-		row = vectorTimes(l.Ints, l.rows, b.lines, starts, l.gap)
-		l.wallTimes = row > 0
-	case l.Kind != column.Text && l.Kind != column.Date && l.hasShortNumbers():
-		row = vectorNumbers(l.Ints, l.rows, b.lines, starts, l.gap, l.numberShape())
+	isNumber := l.Kind != column.Text && !l.Kind.IsTime() && l.hasShortNumbers()
+	if convertVectors != nil && !l.closed && !p.doubtfulDigits && (isNumber || l.Kind == column.Time) {
+		row = convertVectors(*l, b.lines, b.starts[2*min(col.Field, b.fields):])
+		l.wallTimes = row > 0 && !isNumber
 	}
 	return l.convert(row)
 }

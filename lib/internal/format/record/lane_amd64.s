@@ -1,23 +1,13 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// These kernels convert eight rows at a time, one in each word of a register, as the loops
-// of lane.go convert one. K1 has the rows that have passed every check so far.
+// These kernels take eight rows at a time, one in each word of a register, and leave the last few to
+// the loops of lane.go. The first puts where each field lies in out, and the others turn that into its value.
+// One loop for both steps would be a longer chain than the processor can overlap with the next.
 
 #define SET(value, register) \
 	MOVQ         value, AX; \
 	VPBROADCASTQ AX, register
-
-#define START \
-	MOVQ         out_base+0(FP), DI;     \
-	MOVQ         rows_base+24(FP), SI;   \
-	MOVQ         rows_len+32(FP), R8;    \
-	MOVQ         lines_base+48(FP), R9;  \
-	MOVQ         starts_base+72(FP), R10; \
-	VPBROADCASTQ gap+96(FP), Z31;        \
-	SET($0xffff, Z30);                   \
-	SET($(1<<(8*row_slow)), Z29);        \
-	XORL         BX, BX
 
 // GATHER loads a word for each row of a mask. The instruction clears the mask that it is given.
 #define GATHER(address, mask, register) \
@@ -25,38 +15,56 @@
 	VPXORQ     register, register, register; \
 	VPGATHERQQ address, K7, register
 
-// FIELDS takes the rows from BX on, and puts where their fields start in Z0 and their sizes in Z1.
-#define FIELDS \
-	MOVQ        R8, CX;            \
-	SUBQ        BX, CX;            \
-	MOVL        $8, AX;            \
-	CMPQ        CX, AX;            \
-	CMOVQGT     AX, CX;            \
-	MOVL        $0xff, AX;         \
-	BZHIL       CX, AX, AX;        \
-	KMOVB       AX, K1;            \
-	VMOVDQU64.Z (SI)(BX*8), K1, Z2; \
-	VPTESTNMQ   Z29, Z2, K1, K1;   \
-	VPSRLQ      $(8*row_first), Z2, Z2; \
-	VPANDQ      Z30, Z2, Z2;       \
-	GATHER((R10)(Z2*2), K1, Z1);   \
-	VPANDQ      Z30, Z1, Z0;       \
-	VPSRLQ      $16, Z1, Z1;       \
-	VPANDQ      Z30, Z1, Z1;       \
-	VPSUBQ      Z0, Z1, Z1;        \
-	VPSUBQ      Z31, Z1, Z1
+// EACH_EIGHT starts a loop in which BX counts the rows of out.
+#define EACH_EIGHT \
+	MOVQ out_base+0(FP), DI; \
+	MOVQ out_len+8(FP), R8;  \
+	ANDQ $-8, R8;            \
+	XORL BX, BX;             \
+	JMP  test;               \
+next:
 
-// STORE goes on to the next rows if all eight were good, and otherwise leaves BX at the first that was not.
+// STORE ends it. K1 has the good rows, and BX stops at the first other.
 #define STORE(values) \
-	VMOVDQU64 values, K1, (DI)(BX*8); \
-	ADDQ      $8, BX;                 \
-	KORTESTB  K1, K1;                 \
-	JCS       next;                   \
-	KMOVB     K1, AX;                 \
-	NOTL      AX;                     \
-	TZCNTL    AX, AX;                 \
-	LEAQ      -8(BX)(AX*1), BX;       \
+	VMOVDQU64 values, (DI)(BX*8); \
+	KORTESTB  K1, K1;             \
+	JCC       stopped;            \
+	ADDQ      $8, BX;             \
+test:                             \
+	CMPQ      BX, R8;             \
+	JB        next;               \
+	KXORB     K1, K1, K1;         \
+stopped:                          \
+	KMOVB     K1, AX;             \
+	NOTL      AX;                 \
+	TZCNTL    AX, AX;             \
+	ADDQ      AX, BX;             \
 	VZEROUPPER
+
+// func fieldsAVX512(out []int64, rows []row, starts []byte, gap int) (found int)
+TEXT ·fieldsAVX512(SB), NOSPLIT, $0-88
+	MOVQ         rows_base+24(FP), SI
+	MOVQ         starts_base+48(FP), R9
+	VPBROADCASTQ gap+72(FP), Z31
+	SET($0xffff, Z30)
+	SET($(1<<(8*row_slow)), Z29)
+
+	EACH_EIGHT
+	VMOVDQU64 (SI)(BX*8), Z2
+	VPTESTNMQ Z29, Z2, K1
+	VPSRLQ    $(8*row_first), Z2, Z2
+	VPANDQ    Z30, Z2, Z2
+	GATHER((R9)(Z2*2), K1, Z1)
+	VPANDQ    Z30, Z1, Z0            // the start
+	VPSRLQ    $16, Z1, Z1
+	VPANDQ    Z30, Z1, Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPSUBQ    Z31, Z1, Z1            // the size, which goes above it
+	VPSLLQ    $32, Z1, Z1
+	VPORQ     Z1, Z0, Z0
+	STORE(Z0)
+	MOVQ      BX, found+80(FP)
+	RET
 
 // NUMBER is swar.Number.
 #define NUMBER(digits) \
@@ -66,9 +74,10 @@
 	VPMULUDQ   Z22, digits, digits; \
 	VPADDQ     Z7, digits, digits
 
-// func numbersAVX512(out []int64, rows []row, lines, starts []byte, gap int, shape numberShape) (converted int)
-TEXT ·numbersAVX512(SB), NOSPLIT, $0-144
-	START
+// func numbersAVX512(out []int64, lines []byte, shape numberShape) (converted int)
+TEXT ·numbersAVX512(SB), NOSPLIT, $0-88
+	MOVQ lines_base+24(FP), R9
+	SET($0xffff, Z30)
 	SET($0x3030303030303030, Z28)
 	SET($0x0909090909090909, Z27)
 	SET($8, Z26)
@@ -76,21 +85,22 @@ TEXT ·numbersAVX512(SB), NOSPLIT, $0-144
 	SET($0x010a010a010a010a, Z24)
 	SET($0x0001006400010064, Z23)
 	SET($10000, Z22)
-	VPBROADCASTQ shape_shortest+104(FP), Z21
-	VPBROADCASTQ shape_point+112(FP), Z20
-	VPBROADCASTQ shape_whole+120(FP), Z19
-	VPBROADCASTQ shape_template+128(FP), Z18
+	VPBROADCASTQ shape_shortest+48(FP), Z21
+	VPBROADCASTQ shape_point+56(FP), Z20
+	VPBROADCASTQ shape_whole+64(FP), Z19
+	VPBROADCASTQ shape_template+72(FP), Z18
 	VPANDNQ      Z27, Z20, Z20               // the most that each of the last eight bytes may be
 	SET($56, Z17)
 	MOVL         $100000000, AX              // the worth of the digits before those
 	MOVL         $10000000, CX
-	CMPQ         shape_point+112(FP), $0
+	CMPQ         shape_point+56(FP), $0
 	CMOVLNE      CX, AX
 	VPBROADCASTQ AX, Z16
 
-next:
-	FIELDS
-	VPCMPQ $5, Z21, Z1, K1, K1 // no shorter than the shortest
+	EACH_EIGHT
+	VPANDQ (DI)(BX*8), Z30, Z0
+	VPSRLQ $32, (DI)(BX*8), Z1
+	VPCMPQ $5, Z21, Z1, K1     // no shorter than the shortest
 	VPCMPQ $2, Z25, Z1, K1, K1 // no longer than 16
 	VPCMPQ $6, Z26, Z1, K1, K2 // longer than 8
 
@@ -125,12 +135,32 @@ short:
 	VPMULUDQ Z16, Z4, Z4
 	VPADDQ   Z4, Z3, Z3
 	STORE(Z3)
-	MOVQ     BX, converted+136(FP)
+	MOVQ     BX, converted+80(FP)
 	RET
 
-// func timesAVX512(out []int64, rows []row, lines, starts []byte, gap int) (converted int)
-TEXT ·timesAVX512(SB), NOSPLIT, $0-112
-	START
+// TWO_TEXTS loads four words for each of two rows.
+#define TWO_TEXTS(row, y, z) \
+	MOVL         (8*row)(DI)(BX*8), AX;   \
+	MOVL         (8*row+8)(DI)(BX*8), CX; \
+	VMOVDQU64    (R9)(AX*1), y;           \
+	VINSERTI64X4 $1, (R9)(CX*1), z, z
+
+// FOUR_TEXTS puts the first and then the second words of four rows in one register, and their third in another.
+#define FOUR_TEXTS(row, front, back) \
+	TWO_TEXTS(row, Y7, Z7);     \
+	TWO_TEXTS((row+2), Y8, Z8); \
+	VMOVDQA64 Z7, front;        \
+	VPERMT2Q  Z8, Z10, front;   \
+	VMOVDQA64 Z7, back;         \
+	VPERMT2Q  Z8, Z9, back
+
+DATA firstWords<>+0(SB)/8, $0x0d0905010c080400
+GLOBL firstWords<>(SB), RODATA|NOPTR, $8
+
+// func timesAVX512(out []int64, lines []byte) (converted int)
+TEXT ·timesAVX512(SB), NOSPLIT, $0-56
+	MOVQ lines_base+24(FP), R9
+	SET($0xffff, Z30)
 	SET($const_plainStampSize, Z28)
 
 	// For each of 2018-03-, 05 and 14:07:09: its template, the most that each byte may then be, and the bytes' weights.
@@ -154,13 +184,21 @@ TEXT ·timesAVX512(SB), NOSPLIT, $0-112
 	SET($1, Z13)
 	SET($(24<<13), Z12)
 	VMOVDQU64 ·monthDays(SB), Z11
+	VPMOVZXBQ firstWords<>(SB), Z10
+	VPADDQ    Z13, Z10, Z9
+	VPADDQ    Z13, Z9, Z9
 
-next:
-	FIELDS
-	VPCMPEQQ Z28, Z1, K1, K1
-	GATHER((R9)(Z0*1), K1, Z3)
-	GATHER(8(R9)(Z0*1), K1, Z4)
-	GATHER(11(R9)(Z0*1), K1, Z5)
+	EACH_EIGHT
+	VPSRLQ   $32, (DI)(BX*8), Z1
+	VPCMPEQQ Z28, Z1, K1
+
+	// Loading each text whole and then transposing is faster than three gathers.
+	FOUR_TEXTS(0, Z1, Z2)
+	FOUR_TEXTS(4, Z5, Z6)
+	VSHUFI64X2 $0x44, Z5, Z1, Z3 // 2018-03-
+	VSHUFI64X2 $0xee, Z5, Z1, Z4 // 05 14:07
+	VSHUFI64X2 $0x44, Z6, Z2, Z6 // :09
+	VPSHRDQ    $24, Z6, Z4, Z5   // 14:07:09
 
 	VPANDQ   Z16, Z4, Z6
 	VPCMPEQQ Z15, Z6, K1, K2
@@ -200,5 +238,5 @@ next:
 	VPTERNLOGQ $0xfe, Z6, Z4, Z3
 	VPORQ      Z5, Z3, Z3
 	STORE(Z3)
-	MOVQ       BX, converted+104(FP)
+	MOVQ       BX, converted+48(FP)
 	RET

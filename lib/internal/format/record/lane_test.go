@@ -13,10 +13,10 @@ import (
 
 // Each file has good rows up to some point, so that a kernel meets a fault in each of its places.
 func TestVectorKernelsAgreeWithTheLoopsAndTheGeneralParser(t *testing.T) {
-	kernel := vectorNumbers
-	defer func() { vectorNumbers = kernel }()
+	kernel := convertVectors
+	defer func() { convertVectors = kernel }()
 	r := rand.New(rand.NewPCG(3, 4))
-	for round := range 6000 {
+	for round := range 9000 {
 		typ, mark := column.Type{Kind: column.Decimal, Scale: 1 + r.IntN(7)}, ".,"[r.IntN(2)]
 		value := func() string {
 			return fmt.Sprintf("%d%c%0*d", r.Int64N(1<<r.IntN(40)), mark, typ.Scale, r.Int64N(column.Pow10[typ.Scale]))
@@ -32,9 +32,9 @@ func TestVectorKernelsAgreeWithTheLoopsAndTheGeneralParser(t *testing.T) {
 			}
 		}
 		lines := []string{"x\t" + value()}
-		for range r.IntN(30) {
+		for range r.IntN(40) {
 			text := []byte(value())
-			if r.IntN(10) == 0 {
+			if r.IntN(20) == 0 {
 				text[r.IntN(len(text))] = "0123456789/:-+.,T \t\x00\xb0"[r.IntN(21)]
 			}
 			lines = append(lines, "x\t"+string(text))
@@ -46,9 +46,9 @@ func TestVectorKernelsAgreeWithTheLoopsAndTheGeneralParser(t *testing.T) {
 		file := strings.Join(lines, "\n")
 		want := describeLines(format, file, 0, false)
 		require.Len(t, want, len(lines))
-		vectorNumbers = kernel
+		convertVectors = kernel
 		require.Equal(t, want, describeLines(format, file, 0, true), "%q", file)
-		vectorNumbers = nil
+		convertVectors = nil
 		require.Equal(t, want, describeLines(format, file, 0, true), "%q", file)
 	}
 }
