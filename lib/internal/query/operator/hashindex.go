@@ -78,6 +78,9 @@ func (x *hashIndex) insert(c cell) {
 // next returns another row with the keys of one, or 0.
 func (x *hashIndex) next(row int) int { return int(binary.LittleEndian.Uint32(x.rows[row:])) }
 
+// keysAtOnce is about how many cache misses a processor can have under way. It drops further hints.
+const keysAtOnce = 64
+
 // A finder looks up a batch of keys, for one goroutine.
 type finder struct{ hashes, at, offsets []uint32 }
 

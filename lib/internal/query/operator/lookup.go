@@ -39,7 +39,7 @@ func (l *lookup) push(b *column.Batch) error {
 
 func (l *lookup) searchHashes(rows []int) error {
 	for index := l.table.hashed; len(rows) > 0; {
-		n := encodeKeys(&l.encoded, l.keys.vectors, rows)
+		n := encodeKeys(&l.encoded, l.keys.vectors, rows[:min(len(rows), keysAtOnce)])
 		for i, first := range l.finder.find(index, &l.encoded) {
 			for at := int(first); at > 0 && l.wants(rows[i]); at = index.next(at) {
 				if err := l.offer(rows[i], at+linkSize+len(l.encoded.Key(i))); err != nil {
