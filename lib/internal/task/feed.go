@@ -35,6 +35,7 @@ type Feed struct {
 	err    error
 	foot   footHolder
 
+	fileHead *Feed // holds the head of the file, if the feed reads only a part
 	columnar columnarFeed
 
 	source   *input.Reader // whose lines are mapped: reader, unless JoinQuotedLines has replaced it
@@ -52,6 +53,9 @@ func NewFeed(reader *input.Reader) *Feed {
 func (f *Feed) Release() {
 	if f.columnar.release != nil {
 		f.columnar.release()
+	}
+	if f.fileHead != nil {
+		f.fileHead.Release()
 	}
 	f.lease.Release()
 	if f.buffer != nil && !input.IsLong(*f.buffer) {

@@ -79,7 +79,7 @@ func (f *Feed) readHeadOf(split input.Split) (Head, error) {
 	}
 	defer reader.Close()
 	feed := &Feed{reader: reader}
-	reader.Lease = &f.lease
+	reader.Lease, f.fileHead = &f.lease, feed
 	lines, _ := feed.Head()
 	if feed.pinned.Load() {
 		f.pinned.Store(true)

@@ -45,7 +45,11 @@ func MaxWindow() int64 { return maxWindow.Load() }
 
 // LimitHeap makes the collector keep garbage within the budget. The shuffle is off the heap, so
 // only long lines and decoders get near this. It is not for a process that runs a user's Go code.
-func LimitHeap(memory int64) { debug.SetMemoryLimit(extra + (whole - Shuffle).Of(memory)) }
+func LimitHeap(memory int64) {
+	debug.SetMemoryLimit(extra + (whole - Shuffle).Of(memory))
+	// The heap is mostly a few megabytes, which a large budget need not collect each time that they double.
+	debug.SetGCPercent(int(min(100+memory>>22, 300)))
+}
 
 // A Limiter is a weighted semaphore that admits any one request, however large, when it is idle.
 type Limiter struct {

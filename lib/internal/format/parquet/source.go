@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"fmt"
+	"math/bits"
 	"sync"
 
 	"github.com/switchyard/switchyard/lib/internal/base/swar"
@@ -22,7 +23,7 @@ type source struct {
 // Inflaters and buffers are costly to make, so row groups hand them on.
 var (
 	inflaters = sync.Pool{New: func() any { return new(columnar.Inflater) }}
-	spares    sync.Pool
+	spares    [bits.UintSize]sync.Pool // by the bits of their size
 )
 
 func (f *file) Open(group int, fields []*columnar.Field, memory int64) (columnar.Reader, error) {
@@ -58,7 +59,7 @@ func (s *source) Close() {
 	}
 	for _, b := range s.buffers {
 		if data := *b; cap(data) <= largestSpare {
-			spares.Put(&data)
+			spares[bits.Len(uint(cap(data)))].Put(&data)
 		}
 	}
 	s.inflater, s.buffers = nil, nil
@@ -75,8 +76,8 @@ func (s *source) resize(b *buffer, n int) []byte {
 		}
 		// Pages are much alike, so a margin spares most growing.
 		size := need + min(need/8, 1<<20)
-		spare, _ := spares.Get().(*buffer)
-		if spare != nil && need <= cap(*spare) && cap(*spare) <= 2*size {
+		spare, _ := spares[bits.Len(uint(size))].Get().(*buffer)
+		if spare != nil && need <= cap(*spare) {
 			size = cap(*spare)
 		}
 		switch {
