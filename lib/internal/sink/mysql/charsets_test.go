@@ -29,6 +29,13 @@ func TestLoadDataConvertsTextToItsColumnsCharacterSet(t *testing.T) {
 		if s.query("SELECT @@local_infile")[0] == "1" { // by default only in MariaDB
 			assert.EqualValues(t, 1, loads.Load())
 		}
+		s.exec("CREATE TABLE narrow (a VARCHAR(9) CHARSET latin1, b TEXT CHARSET gbk, d ENUM('é', 'x') CHARSET latin1)")
+		for _, row := range []string{`a\\~|b\\|x`, "é|山|é"} { // ASCII goes unconverted
+			require.NoError(t, s.load(plain("narrow", "a", "b", "d"), row))
+		}
+		s.holds("narrow", `a\~|b\|x`, "é|山|é")
+		require.NoError(t, s.load(out, "a|b|c|x|e"))
+		assert.Equal(t, []string{"0063"}, s.query("SELECT HEX(c) FROM t WHERE a = 'a'"))
 		errorHas(t, s.load(out, "山|b|c|x|e"), "table t", "山")
 		require.NoError(t, s.load(plain("mixed", "a", "b"), "é|\xe9"))
 		s.holds("mixed", "é|\xe9")

@@ -2,6 +2,7 @@ package target
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 )
@@ -53,6 +54,11 @@ func (t *Target) newEncoder() *encoder {
 
 func (e *encoder) encodeData() error {
 	e.data, e.count = e.data[:0], 0
+	changes := slices.ContainsFunc(e.target.fields, func(f field) bool { return f.suffix != "" || f.source.MayHoldInstants() })
+	if e.target.trusted && !changes && e.IsShort(e.chunk) {
+		e.data, e.count = append(e.data, e.chunk...), int64(bytes.Count(e.chunk, []byte{'\n'}))
+		return nil
+	}
 	for line := range bytes.Lines(e.chunk) {
 		if err := e.Parse(line); err != nil {
 			return err

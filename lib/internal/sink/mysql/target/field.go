@@ -111,3 +111,8 @@ func (f *field) comparable() bool { return f.column.Type != "float" && f.column.
 func (f *field) raw() bool {
 	return f.kind != parsedKind && f.column.Type != "bit" && slices.Contains([]string{"", "ascii", "utf8", "utf8mb3", "utf8mb4"}, f.column.Charset)
 }
+
+// rawIfASCII is raw for a field of ASCII.
+func (f *field) rawIfASCII() bool {
+	return f.raw() || f.column.Charset == "latin1" || f.column.Charset == "gbk"
+}

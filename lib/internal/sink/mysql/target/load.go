@@ -7,6 +7,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
@@ -141,8 +142,17 @@ func (t *Target) dataCharset() string {
 	return ""
 }
 
+// charsetFor spares the server converting a chunk of ASCII, if that would change nothing.
+func (t *Target) charsetFor(data []byte) string {
+	charset, converted := t.dataCharset(), func(f field) bool { return !f.rawIfASCII() }
+	if charset != "binary" && !slices.ContainsFunc(t.fields, converted) && !slices.ContainsFunc(data, func(c byte) bool { return c >= utf8.RuneSelf }) {
+		return "binary"
+	}
+	return charset
+}
+
 func (s *sender) sendData(ctx context.Context, e *encoder) error {
-	affected, err := s.conn.LoadData(ctx, bytes.NewReader(e.data), s.loadDataClause())
+	affected, err := s.conn.LoadData(ctx, bytes.NewReader(e.data), s.loadDataClause(s.charsetFor(e.data)))
 	if s.affected += affected; err == nil {
 		err = s.conn.CheckWarnings(ctx)
 	}

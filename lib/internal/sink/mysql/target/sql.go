@@ -163,8 +163,8 @@ func (t *Target) appendLine(data []byte, row [][]byte) []byte {
 }
 
 // loadDataClause follows the file's name in LOAD DATA. Its default format is that of a row.
-func (t *Target) loadDataClause() string {
-	clause := fmt.Sprintf("INTO TABLE %s CHARACTER SET %s (%s)", t.quoted(), t.dataCharset(), schema.QuoteAll(t.Columns()))
+func (t *Target) loadDataClause(charset string) string {
+	clause := fmt.Sprintf("INTO TABLE %s CHARACTER SET %s (%s)", t.quoted(), charset, schema.QuoteAll(t.Columns()))
 	if t.nativeReplace() {
 		return "REPLACE " + clause
 	}
