@@ -173,7 +173,7 @@ func (c *cast) bounds(file columnar.File, group int) (b column.Bounds) {
 	switch {
 	case c.kept:
 		return b
-	case c.from.Kind == column.Text: // which may spell NULL
+	case c.from.Kind == column.Text: // which may stand for NULL
 		return column.Bounds{AllNulls: b.AllNulls}
 	case !b.Bounded || c.col.Kind == column.Text || c.col.Kind.IsTime() != c.from.Kind.IsTime():
 		b.Bounded = false

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/switchyard/switchyard/lib/internal/base/budget"
 	"github.com/switchyard/switchyard/lib/internal/engine/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/target"
@@ -26,7 +27,7 @@ type Resolver struct {
 
 // NewResolver returns a Resolver that works within so much memory. The caller must Close it.
 func NewResolver(conn *server.Conn, memory int64) *Resolver {
-	r := &Resolver{Created: map[string]int64{}, conn: conn, memory: memory / 2, results: spill.NewPool(memory / 8)}
+	r := &Resolver{Created: map[string]int64{}, conn: conn, memory: memory, results: spill.NewPool(budget.RowsWithIDs.Of(memory))}
 	r.results.ChunkSize = min(r.results.ChunkSize, conn.MaxPacket/2) // mode add keeps each chunk in the ledger
 	return r
 }
@@ -35,7 +36,7 @@ func NewResolver(conn *server.Conn, memory int64) *Resolver {
 func (r *Resolver) Close() { r.results.Close() }
 
 // newBuffer is for rows between two steps. Six may be in use at once.
-func (r *Resolver) newBuffer() *spill.Buffer { return spill.New(r.memory / 8) }
+func (r *Resolver) newBuffer() *spill.Buffer { return spill.New(budget.IDSteps.Of(r.memory)) }
 
 // Resolve returns the rows of the plan's table, in the order of their key.
 func (r *Resolver) Resolve(ctx context.Context, p *Plan, rows target.Source) (target.Source, error) {
@@ -56,7 +57,7 @@ func (r *Resolver) Resolve(ctx context.Context, p *Plan, rows target.Source) (ta
 
 // sort and eachLine keep the session alive, since they may go on for long without a statement.
 func (r *Resolver) sort(ctx context.Context, add func(*shuffle.Writer) error, visit func(key, value []byte) error) error {
-	return target.SortPairs(ctx, r.memory, add, func(key, value []byte) error { return cmp.Or(visit(key, value), r.heart.Beat()) })
+	return target.SortPairs(ctx, budget.IDSorts.Of(r.memory), add, func(key, value []byte) error { return cmp.Or(visit(key, value), r.heart.Beat()) })
 }
 
 func (r *Resolver) eachLine(rows target.Source, visit func(line []byte) error) error {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/switchyard/switchyard/lib/internal/base/budget"
 	"github.com/switchyard/switchyard/lib/internal/engine/shuffle"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 	"github.com/switchyard/switchyard/lib/internal/storage/spill"
@@ -79,9 +80,9 @@ func (c *comparer) compare(ctx context.Context, rows Source, stored scope, memor
 	c.pull = pull
 	pair := func(toWrite *shuffle.Writer) error {
 		c.toWrite = toWrite
-		return c.pairAll(ctx, stored, memory/2)
+		return c.pairAll(ctx, stored, budget.Comparing.Of(memory))
 	}
-	return SortPairs(ctx, memory/2, pair, func(_, value []byte) error {
+	return SortPairs(ctx, budget.Comparing.Of(memory), pair, func(_, value []byte) error {
 		kind := c.result.added
 		if value[0] == changedRow {
 			kind = c.result.changed

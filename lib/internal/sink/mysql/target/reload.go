@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/switchyard/switchyard/lib/internal/base/budget"
 	"github.com/switchyard/switchyard/lib/internal/sink"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/schema"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
@@ -124,7 +125,7 @@ func (r *reload) shortcut(ctx context.Context, s *survey) (changes sink.Changes,
 // copyRows takes the rows off the connection, which is to be busy with the stored ones, and samples them.
 // From here on they are checked, and their instants are in the session's zone.
 func (r *reload) copyRows(ctx context.Context) error {
-	copied, passes := r.newLines(r.memory/2), 0
+	copied, passes := r.newLines(budget.NewRows.Of(r.memory)), 0
 	row, step := r.NewRow(), r.count/sampleSize+1
 	err := r.inPasses(ctx, r.conn, r.conn.NewHeart(ctx).During(r.rows), func(rows Source) error {
 		if passes++; passes > 1 {
@@ -265,7 +266,7 @@ func (r *reload) compareIfFaster(ctx context.Context) (*difference, error) {
 	if r.lock = " FOR UPDATE"; r.traits.HasSkipLocked() {
 		r.lock += " SKIP LOCKED"
 	}
-	return r.compare(ctx, &difference{both: r.newLines(r.memory / 4)}, r.rows, stored)
+	return r.compare(ctx, &difference{both: r.newLines(2 * budget.Differences.Of(r.memory))}, r.rows, stored)
 }
 
 func (r *reload) progressFrom(done int64) func(int64) {
@@ -275,7 +276,7 @@ func (r *reload) progressFrom(done int64) func(int64) {
 // replace deletes and inserts the rows that are not there already.
 func (r *reload) replace(ctx context.Context) (sink.Changes, error) {
 	r.lock = " FOR UPDATE"
-	d, err := r.compareByKey(ctx, func() *difference { return &difference{both: r.newLines(r.memory / 4)} })
+	d, err := r.compareByKey(ctx, func() *difference { return &difference{both: r.newLines(2 * budget.Differences.Of(r.memory))} })
 	if err != nil {
 		return sink.Changes{}, r.fail(err)
 	}
@@ -294,11 +295,11 @@ func (r *reload) overwrite(ctx context.Context, s *survey, updater *Target) (cha
 		}
 	}
 	r.lock = " FOR UPDATE"
-	d := &difference{gone: r.newLines(r.memory / 8)}
+	d := &difference{gone: r.newLines(budget.Differences.Of(r.memory))}
 	if updater != nil {
-		d.changed, d.added = r.newLines(r.memory/8), r.newLines(r.memory/8)
+		d.changed, d.added = r.newLines(budget.Differences.Of(r.memory)), r.newLines(budget.Differences.Of(r.memory))
 	} else {
-		d.outdated, d.both = d.gone, r.newLines(r.memory/4)
+		d.outdated, d.both = d.gone, r.newLines(2*budget.Differences.Of(r.memory))
 	}
 	if _, err := r.compare(ctx, d, r.rows, r.overwritten(ctx)); err != nil {
 		return changes, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/switchyard/switchyard/lib/internal/base/budget"
 	"github.com/switchyard/switchyard/lib/internal/sink/mysql/server"
 )
 
@@ -41,7 +42,7 @@ func (r *reload) byKey(condition string) string {
 func (r *reload) overwritten(ctx context.Context) scope {
 	return r.scopeOf(ctx, func(read func(string) error) error {
 		c := &clearer{target: r.Target, conn: r.conn, instead: func(condition string) error { return read(r.quoted() + " WHERE " + condition) }}
-		return c.clear(ctx, Feeds{{r.Target, r.conn.NewHeart(ctx).During(r.rows)}}, r.memory/2)
+		return c.clear(ctx, Feeds{{r.Target, r.conn.NewHeart(ctx).During(r.rows)}}, budget.Clearing.Of(r.memory))
 	})
 }
 
