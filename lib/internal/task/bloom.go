@@ -41,7 +41,7 @@ func (f *BloomFilter) Ended(input int) {
 	}
 }
 
-// A key's bits are all in one word, so a lookup costs one cache miss.
+// wordOf returns the one word that has all of a key's bits, so a lookup costs one cache miss.
 func (f *BloomFilter) wordOf(hash uint64) uint32 {
 	return uint32(hash >> 32 * uint64(len(f.words)) >> 32)
 }

@@ -60,6 +60,9 @@ func (t *Table) shardAllowance() int { return t.sharedAllowance() / len(t.outbox
 // foldShared unlocks the shard in the end. It reports whether it took the pairs.
 func (t *Table) foldShared(s *shard, pairs []byte, count int) bool {
 	defer s.Unlock()
+	if s.capacity > 0 && s.crowded() {
+		t.ensureSharedCapacity(s)
+	}
 	if s.bypass > 0 {
 		s.bypass -= count
 		return false
@@ -67,16 +70,14 @@ func (t *Table) foldShared(s *shard, pairs []byte, count int) bool {
 	if s.capacity == 0 && !t.open(&s.store, t.shardAllowance()) {
 		return false
 	}
-	if t.foldInto(&s.store, swar.Start(pairs), count); s.crowded() {
-		s.slow.Store(true)
-		defer s.slow.Store(false)
-		t.ensureSharedCapacity(&s.store)
-	}
+	t.foldInto(&s.store, swar.Start(pairs), count)
 	return true
 }
 
-func (t *Table) ensureSharedCapacity(s *store) {
-	if t.grow(s, t.outbox.keys, t.shardAllowance()) {
+func (t *Table) ensureSharedCapacity(s *shard) {
+	s.slow.Store(true)
+	defer s.slow.Store(false)
+	if t.grow(&s.store, t.outbox.keys, t.shardAllowance()) {
 		return
 	}
 	if s.bypass = s.backoff(minFoldsBeforeShuffle); s.bypass > 0 {
