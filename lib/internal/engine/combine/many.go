@@ -50,7 +50,7 @@ func (t *Table) copyKeys(b *tuple.Batch, from, n int) int {
 		if end-start > width {
 			return i
 		}
-		s.Store(width, keyHeader(copyKey(s, keys.Plus(start), maskOf(end-start), width), end-start)|rest)
+		s.Store(width, keyHeader(copyKey(s, keys.Plus(start), swar.Keep(end-start), width), end-start)|rest)
 		start, s = start+stride, s.Plus(size)
 	}
 	return n

@@ -3,7 +3,6 @@ package combine
 import (
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/switchyard/switchyard/lib/internal/base/swar"
 	"github.com/switchyard/switchyard/lib/internal/engine/tuple"
@@ -66,12 +65,6 @@ func (l layout) sameKey(a, b slot) bool {
 }
 
 var seed = rand.Uint64() //nolint:gosec // only spreads keys
-
-// keyMask, read from maxWidth-n, has n bytes of ones and then zeros.
-var keyMask = [2 * maxWidth]byte(append(slices.Repeat([]byte{0xff}, maxWidth), make([]byte, maxWidth)...))
-
-// maskOf returns the words that keep so many bytes.
-func maskOf(size int) swar.Place { return swar.Start(keyMask[:]).Plus(maxWidth - size) }
 
 // copyKey copies a key into a slot, padded to width, and returns its hash. It reads width bytes.
 // It is just small enough to be inlined.

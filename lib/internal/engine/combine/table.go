@@ -82,7 +82,7 @@ func (t *Table) Add(p *tuple.Builder) {
 		return
 	}
 	s := swar.Start(t.batch).Plus(t.batched * t.size())
-	header := keyHeader(copyKey(s, swar.Start(p.Key), maskOf(len(p.Key)), keyWidth), len(p.Key))
+	header := keyHeader(copyKey(s, swar.Start(p.Key), swar.Keep(len(p.Key)), keyWidth), len(p.Key))
 	s = s.Plus(keyWidth)
 	s.Store(0, header|numbersHeader(len(p.Numbers)))
 	for i, n := range p.Numbers {

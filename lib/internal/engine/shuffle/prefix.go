@@ -2,7 +2,6 @@ package shuffle
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/switchyard/switchyard/lib/internal/base/swar"
 )
@@ -41,16 +40,9 @@ const (
 	packedBytes = 8 * packedWords
 )
 
-var keyMask = [2 * packedBytes]byte(append(slices.Repeat([]byte{0xff}, packedBytes), make([]byte, packedBytes)...))
-
-// maskOf returns the words that keep so many bytes.
-func maskOf(length int) swar.Place {
-	return swar.Start(keyMask[:]).Plus(packedBytes - min(length, packedBytes))
-}
-
 // see takes note of a key.
 func (p *packer) see(key swar.Place, length int) {
-	mask := maskOf(length)
+	mask := swar.Keep(min(length, packedBytes))
 	a, b, c, d := key.Load(0)&mask.Load(0), key.Load(8)&mask.Load(8), key.Load(16)&mask.Load(16), key.Load(24)&mask.Load(24)
 	p.ones[0], p.ones[1], p.ones[2], p.ones[3] = p.ones[0]|a, p.ones[1]|b, p.ones[2]|c, p.ones[3]|d
 	p.zeros[0], p.zeros[1], p.zeros[2], p.zeros[3] = p.zeros[0]|^a, p.zeros[1]|^b, p.zeros[2]|^c, p.zeros[3]|^d
@@ -89,7 +81,7 @@ func packPortable(p *packer, entries []entry, records []byte) {
 	}
 	for i := range entries {
 		key, value, _ := recordAt(swar.Start(records), int(entries[i].at))
-		words, mask, prefix := swar.Start(records).Plus(key), maskOf(value-key), lengthByte(value-key, p.covered)
+		words, mask, prefix := swar.Start(records).Plus(key), swar.Keep(min(value-key, packedBytes)), lengthByte(value-key, p.covered)
 		for _, piece := range pieces {
 			prefix |= bits.RotateLeft64(bits.ReverseBytes64(words.Load(piece.at)&mask.Load(piece.at))&piece.mask, piece.rotate)
 		}

@@ -11,12 +11,13 @@
 	SHLXQ  CX, AX, AX;                     \
 	ORQ    AX, DX
 
-// func packBMI2(p *packer, entries []entry, records []byte)
-TEXT ·packBMI2(SB), NOSPLIT, $0-56
+// func packBMI2(p *packer, entries []entry, records []byte, keepNone *byte)
+TEXT ·packBMI2(SB), NOSPLIT, $0-64
 	MOVQ p+0(FP), R8
 	MOVQ entries_base+8(FP), DI
 	MOVQ entries_len+16(FP), R9
 	MOVQ records_base+32(FP), SI
+	MOVQ keepNone+56(FP), R11
 	MOVL $const_truncated, R12
 	MOVL $const_packedBytes, R13
 	JMP  test
@@ -36,7 +37,7 @@ found:
 	MOVQ    DX, AX
 	CMPQ    AX, R13
 	CMOVQHI R13, AX
-	LEAQ    ·keyMask+const_packedBytes(SB), R10
+	MOVQ    R11, R10
 	SUBQ    AX, R10
 	CMPQ    DX, packer_covered(R8)
 	CMOVQHI R12, DX
